@@ -8,6 +8,8 @@ import numpy as np
 
 Size = int | str | Sequence[int]
 
+_UNDERSHOOT = 0.25  # bicubic and Lanczos resampling dip below zero at an edge, by less than this share of its height
+
 
 def is_count(value: Any) -> bool:
     """Whether `value` is a whole number. True and False are not."""
@@ -61,10 +63,13 @@ def check_choice(value: Any, name: str, choices: Collection[str]) -> str:
 
 
 def check_pixels(stack: np.ndarray, first: int | None = 0, *, non_negative: bool = False) -> None:
-    """Refuse NaN and infinity in a stack whose first image has the index `first`, or None for a lone image."""
+    """Refuse NaN and infinity in a stack whose first image has the index `first`, or None for a lone image.
+
+    `non_negative` also refuses values further below zero than resampling leaves them.
+    """
     good = np.isfinite(stack)
     if non_negative:
-        good &= stack >= 0
+        good &= stack >= -_UNDERSHOOT * stack.max(axis=(1, 2), keepdims=True, initial=0, where=good)
     if not good.all():
         index, *pixel = (int(i) for i in np.unravel_index(np.argmin(good), good.shape))
         value = stack[(index, *pixel)]

@@ -10,6 +10,7 @@ from sklearn.utils.validation import validate_data
 
 from .arguments import Size, check_pixels, parse_size
 from .core import Array
+from .stacks import check_not_colour
 
 
 class ImageEstimator(BaseEstimator):
@@ -99,7 +100,7 @@ class ImageTransformer(OneToOneFeatureMixin, TransformerMixin, ImageEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Check the images and the parameters. Nothing is learnt."""
-        images = self._validate(X, reset=True, dtype="numeric", finite=False)
+        images = self._validate_images(X, reset=True)
         for start in range(0, len(images), 1024):
             check_pixels(
                 images[start : start + 1024], start, non_negative=self.__sklearn_tags__().input_tags.positive_only
@@ -109,5 +110,9 @@ class ImageTransformer(OneToOneFeatureMixin, TransformerMixin, ImageEstimator):
 
     def transform(self, X: ArrayLike) -> Array:
         """Process each image."""
-        result = self.transform_images(self._validate(X, reset=False, dtype="numeric", finite=False))
-        return in_form_of(X, result)
+        return in_form_of(X, self.transform_images(self._validate_images(X, reset=False)))
+
+    def _validate_images(self, X: ArrayLike, *, reset: bool) -> np.ndarray:
+        images = self._validate(X, reset=reset, dtype="numeric", finite=False)
+        check_not_colour(images, "estimators take grey images, and the functions take channel_axis")
+        return images

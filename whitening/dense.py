@@ -24,6 +24,7 @@ def dense_whitening(
     gamma: float = 0.0,
     shadow: float = 0.05,
     working_size: int | None = 48,
+    channel_axis: int | None = None,
     out: np.ndarray | None = None,
     n_jobs: int | None = None,
 ) -> Array:
@@ -39,13 +40,13 @@ def dense_whitening(
         for gamma = 0.
     working_size : an image with more pixels than a square of this side is shrunk to that many, whitened and
         enlarged again, so that patches cover the same share of a face. None never resizes.
-    out, n_jobs : as in `twr`.
+    channel_axis, out, n_jobs : as in `twr`.
 
     Returns
     -------
     array of the same shape. Each image has a root mean square of one, or is zero if it was flat.
     """
-    array = as_images(images)
+    array = as_images(images, channel_axis)
     shape = array.shape[-2:]
     small = shape
     if working_size is not None and (shrink := check_count(working_size, "working_size") / np.sqrt(np.prod(shape))) < 1:
@@ -69,7 +70,9 @@ def dense_whitening(
         return _unit_rms(resize(detail, shape))
 
     growth = max(1, *(grid.count * grid.area / np.prod(shape) for grid in [patches, *scales]))
-    return map_images(reconstruct, array, growth=growth / 4, out=out, n_jobs=n_jobs, non_negative=True)
+    return map_images(
+        reconstruct, array, growth=growth / 4, channel_axis=channel_axis, out=out, n_jobs=n_jobs, non_negative=True
+    )
 
 
 def _compress(images: Array, gamma: float, shadow: float) -> Array:

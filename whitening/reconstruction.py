@@ -11,7 +11,14 @@ from .stacks import as_images, map_images, rounding_of
 CENTRING_AXES = {"mean_patch": -2, "own_mean": -1, "none": None}
 
 
-def twr(images: ArrayLike, rank: float = 0.875, *, out: np.ndarray | None = None, n_jobs: int | None = None) -> Array:
+def twr(
+    images: ArrayLike,
+    rank: float = 0.875,
+    *,
+    channel_axis: int | None = None,
+    out: np.ndarray | None = None,
+    n_jobs: int | None = None,
+) -> Array:
     """Two-dimensional whitening reconstruction (Shi et al. 2016, Eq. 13).
 
     Subtracts each image's mean row and sets its leading singular values to one, the rest to zero.
@@ -20,6 +27,7 @@ def twr(images: ArrayLike, rank: float = 0.875, *, out: np.ndarray | None = None
     ----------
     images : array of shape (h, w) or (n, h, w)
     rank : a count, or a fraction of min(h, w). The default is the paper's 28 of 32.
+    channel_axis : a further axis that holds colours, such as -1 for (h, w, 3). Each channel is whitened alone.
     out : a float array of the same shape to write into, which may be memory-mapped.
     n_jobs : threads. By default all that BLAS may use, or one inside another pool.
 
@@ -27,9 +35,11 @@ def twr(images: ArrayLike, rank: float = 0.875, *, out: np.ndarray | None = None
     -------
     array of the same shape: float32 for float32 input, otherwise float64
     """
-    array = as_images(images)
+    array = as_images(images, channel_axis)
     kept, noise = resolve_rank(rank, min(array.shape[-2:])), rounding_of(array)
-    return map_images(lambda chunk: whiten(chunk, kept, noise=noise), array, out=out, n_jobs=n_jobs)
+    return map_images(
+        lambda chunk: whiten(chunk, kept, noise=noise), array, channel_axis=channel_axis, out=out, n_jobs=n_jobs
+    )
 
 
 def law(
@@ -39,6 +49,7 @@ def law(
     *,
     stride: Size | None = None,
     centring: str = "mean_patch",
+    channel_axis: int | None = None,
     out: np.ndarray | None = None,
     n_jobs: int | None = None,
 ) -> Array:
@@ -51,9 +62,9 @@ def law(
     rank : a count, or a fraction of min(patches, pixels in a patch).
     stride : the step between patches, by default the patch. Overlaps are averaged.
     centring : subtract the "mean_patch" (the paper's text), each patch's "own_mean", or "none".
-    out, n_jobs : as in `twr`, and so is the result.
+    channel_axis, out, n_jobs : as in `twr`, and so is the result.
     """
-    array = as_images(images)
+    array = as_images(images, channel_axis)
     grid = PatchGrid(array.shape, patch, stride)
     kept, noise = resolve_rank(rank, min(grid.count, grid.area)), rounding_of(array)
     axis = CENTRING_AXES[check_choice(centring, "centring", CENTRING_AXES)]
@@ -61,7 +72,7 @@ def law(
     def reconstruct(chunk: Array) -> Array:
         return grid.merge(whiten(grid.cut(chunk).reshape(-1, grid.count, grid.area), kept, axis, noise=noise))
 
-    return map_images(reconstruct, array, growth=grid.growth, out=out, n_jobs=n_jobs)
+    return map_images(reconstruct, array, growth=grid.growth, channel_axis=channel_axis, out=out, n_jobs=n_jobs)
 
 
 def block_twr(
@@ -70,6 +81,7 @@ def block_twr(
     rank: float = 0.875,
     *,
     stride: Size | None = None,
+    channel_axis: int | None = None,
     out: np.ndarray | None = None,
     n_jobs: int | None = None,
 ) -> Array:
@@ -77,11 +89,11 @@ def block_twr(
 
     `rank` is a count or a fraction of the patch's shorter side. The rest is as in `law`.
     """
-    array = as_images(images)
+    array = as_images(images, channel_axis)
     grid = PatchGrid(array.shape, patch, stride)
     kept, noise = resolve_rank(rank, min(grid.patch)), rounding_of(array)
 
     def reconstruct(chunk: Array) -> Array:
         return grid.merge(whiten(grid.cut(chunk), kept, noise=noise))
 
-    return map_images(reconstruct, array, growth=grid.growth, out=out, n_jobs=n_jobs)
+    return map_images(reconstruct, array, growth=grid.growth, channel_axis=channel_axis, out=out, n_jobs=n_jobs)

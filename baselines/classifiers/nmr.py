@@ -34,8 +34,9 @@ class NMR(RegressionClassifier):
     """Minimises |A x - y|_* + penalty / 2 |x|^2 by ADMM, with the error as a matrix, and picks the class with the
     least |A x - A_c x_c|_*.
 
-    The pixel scale matters: the defaults suit grey levels in [0, 1] and whitened images. `mu` is ADMM's step and
-    `tol` both of its tolerances. The objective is often still falling at `max_iter`, which is part of the method.
+    The objective mixes a norm with a square, so images are first divided by `white`. By default that is the size which
+    one in a thousand training pixels exceeds, and the pixels' scale changes nothing. `mu` is ADMM's step and `tol` both
+    of its tolerances. The objective is often still falling at `max_iter`, which is part of the method.
     """
 
     needs_images = True
@@ -48,6 +49,7 @@ class NMR(RegressionClassifier):
         mu: float = 1.0,
         tol: float = 1e-3,
         max_iter: int = 40,
+        white: float | None = None,
         image_shape: Size | None = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -55,11 +57,18 @@ class NMR(RegressionClassifier):
         self.mu = mu
         self.tol = tol
         self.max_iter = max_iter
+        self.white = white
         self.image_shape = image_shape
         self.n_jobs = n_jobs
 
+    def _learn_scale(self, rows: Array) -> None:
+        if self.white is None:
+            self.white_ = float(np.quantile(np.abs(rows), 0.999) or np.abs(rows).max() or 1)
+        else:
+            self.white_ = check_number(self.white, "white", positive=True)
+
     def _scale(self, rows: Array) -> Array:
-        return rows
+        return rows / self.white_
 
     def _prepare(self) -> None:
         check_number(self.tol, "tol")

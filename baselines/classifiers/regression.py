@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import block_diag
+from scipy.sparse import block_diag, csr_array
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -39,6 +39,7 @@ class RegressionClassifier(ClassifierMixin, ImageEstimator):
         self.classes_, codes = encode_labels(y, len(rows))
         self.order_ = np.argsort(codes, kind="stable")
         self.starts_ = np.searchsorted(codes[self.order_], np.arange(len(self.classes_)))
+        self._learn_scale(rows)
         self.atoms_ = self._scale(rows[self.order_])
         with serial_blas():
             self._prepare()
@@ -64,11 +65,16 @@ class RegressionClassifier(ClassifierMixin, ImageEstimator):
         for_chunks(work, len(rows), self._batch, self.n_jobs)
         return result
 
+    def _learn_scale(self, rows: Array) -> None:
+        """Unit length, the usual scale, needs nothing from the training images."""
+
     def _scale(self, rows: Array) -> Array:
         return unit_rows(rows)
 
     def _prepare(self) -> None:
-        self.class_grams_ = block_diag([atoms @ atoms.T for atoms in self._by_class(self.atoms_)], format="csr")
+        self.class_grams_ = block_diag(
+            [csr_array(atoms @ atoms.T) for atoms in self._by_class(self.atoms_)], format="csr"
+        )
 
     def _code(self, probes: Array) -> Array:
         raise NotImplementedError

@@ -8,7 +8,7 @@ dimensions:
   reducers: [pca2]
   candidates: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 1.0]
 rows:
-  - {classifier: &all [lrc, crc, src, rsc, hq_a, hq_m, nmr]}
+  - {classifier: &all [lrc, crc, src, rsc, hq_a, hq_m, {use: nmr, white: 1.0}]}
   - {prep: &twr {use: twr, rank: 80}, reducer: pca2}
   - {prep: *twr, classifier: *all}
   - {dataset: &square {resize: 96x96}, prep: law, reducer: pca2}

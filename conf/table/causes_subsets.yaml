@@ -12,7 +12,7 @@ rows:
   - {variant: 4 rounds, classifier: {use: rsc, rounds: 4}}
   - {variant: 3 rounds, classifier: {use: hq_m, rounds: 3}}
   - {variant: 15 rounds, classifier: {use: hq_a, rounds: 15}}
-  - {variant: penalty 0.5, classifier: {use: nmr, penalty: 0.5}}
+  - {variant: penalty 0.5, classifier: {use: nmr, penalty: 0.5, white: 1.0}}
   - {variant: rank 40, prep: {use: twr, rank: 40}, classifier: lrc}
   - {variant: penalty 1, prep: &twr {use: twr, rank: 80}, classifier: {use: crc, penalty: 1.0}}
   - {variant: the authors' penalty 0.005, prep: *twr, classifier: {use: hq_a, penalty: 0.005}}

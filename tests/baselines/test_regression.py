@@ -121,7 +121,7 @@ def test_nmr_matches_the_papers_algorithm_and_tries_enough_classes(faces, axes):
     images = faces.images.transpose(axes)
     shape, rows, labels = images.shape[1:], images.reshape(60, -1), faces.labels[::3]
     atoms, codes = rows[::3], np.array([nmr_by_loop(rows[::3], probe, shape) for probe in rows])
-    model = NMR().fit(images[::3], labels)
+    model = NMR(white=1).fit(images[::3], labels)
     assert_allclose(model.coefficients(images), codes, atol=1e-8)
     rest = [(codes[:, labels != c] @ atoms[labels != c]).reshape(-1, *shape) for c in range(1, 7)]
     assert_array_equal(model.predict(images), 1 + np.linalg.svdvals(rest).sum(axis=2).argmin(axis=0))
