@@ -8,23 +8,23 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from .api import load_dataset as load_dataset
     from .api import run_experiment as run_experiment
-    from .corruption import Corruption as Corruption
     from .data.faces import Faces as Faces
     from .data.files import load_faces as load_faces
     from .output.csv_files import read_results as read_results
     from .protocols import ClusteringDraws as ClusteringDraws
     from .protocols import CorruptedSplits as CorruptedSplits
+    from .protocols import Corruption as Corruption
+    from .protocols import GivenSplit as GivenSplit
     from .protocols import LightingSubsets as LightingSubsets
     from .protocols import RandomSplits as RandomSplits
     from .tables.statistics import compare as compare
 
 _HOMES = {
     "api": ("load_dataset", "run_experiment"),
-    "corruption": ("Corruption",),
     "data.faces": ("Faces",),
     "data.files": ("load_faces",),
     "output.csv_files": ("read_results",),
-    "protocols": ("ClusteringDraws", "CorruptedSplits", "LightingSubsets", "RandomSplits"),
+    "protocols": ("ClusteringDraws", "CorruptedSplits", "Corruption", "GivenSplit", "LightingSubsets", "RandomSplits"),
     "tables.statistics": ("compare",),
 }
 __all__ = [name for names in _HOMES.values() for name in names]

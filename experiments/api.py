@@ -51,7 +51,7 @@ def run_experiment(
         data = interpolate(catalogue.option("dataset", dataset), download=True)
     else:
         faces = dataset if isinstance(dataset, Faces) else faces_from_arrays(*dataset)
-        data = {"name": faces.name, "object": faces}
+        data = {"name": faces.name, "object": faces, "protocol": "auto"}
     if isinstance(protocol, Protocol):
         split: Spec = {"name": "given", "object": protocol}
     else:

@@ -4,7 +4,7 @@ import io
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,14 +15,15 @@ from whitening.arguments import parse_size
 from whitening.filters import resize
 from whitening.threads import count_threads, serial_blas
 
-from .atomic import replacing, write_file
-from .data.folders import pictures_among
-from .data.pictures import Entry, list_files, read_picture, without_picture_ending
-from .data.pixels import white_level
+from .data.archives import Entry, list_files
+from .data.limits import check_image_size
+from .data.pictures import pictures_among, read_picture, without_picture_ending
+from .data.pixels import peak_of, white_level
 from .errors import InputError, describe
 from .options import Spec
 from .output.contact_sheet import viewable
 from .running.pipelines import split_prep
+from .runs.replacement import check_inside, check_replaceable, replacing_files
 
 _BATCH_PIXELS = 2**19
 
@@ -36,6 +37,7 @@ def whiten_files(
     """
     as_array = config["format"] == "npy"
     size = None if config["resize"] is None else parse_size(config["resize"], "resize")
+    check_image_size(size or (1, 1), "resize")
     steps, learnt = split_prep(prep)
     if learnt:
         raise InputError(
@@ -48,20 +50,21 @@ def whiten_files(
                 images = step.fit_transform(images, None, config["seed"])[1]
             if not as_array:
                 for entry, image in zip(entries, images, strict=True):
-                    write_file(targets[entry.name], _png(image))
+                    files.write(targets[entry.name], _png(image))
             return images
         except ValueError as error:
             return f"{', '.join(entry.name for entry in entries[:3])}: {describe(error)}"
 
     failures: list[str] = []
     threads = count_threads(config["n_jobs"])
-    with list_files(source) as files, ExitStack() as stack, serial_blas():
-        pictures, skipped = pictures_among(files, None, source)
+    with list_files(source) as entries, ExitStack() as stack, serial_blas():
+        if not (pictures := pictures_among(entries)):
+            raise InputError(f"{source} holds no pictures ({len(entries)} other files)")
         names = [entry.name for entry in pictures]
-        targets = (
-            {name: out / name for name in ("whitened.npy", "files.txt")} if as_array else _picture_paths(names, out)
-        )
-        _check_targets(source, names, list(targets.values()))
+        targets = {name: name for name in ("whitened.npy", "files.txt")} if as_array else _picture_names(names, out)
+        _check_outside_input(source, names, [out / name for name in targets.values()])
+        check_replaceable(out, targets.values())
+        files = stack.enter_context(replacing_files(out))
         progress(0, len(pictures))
         pool = Parallel(threads, "threading", return_as="generator")
         batches = _batches(pictures, size, as_array, failures)
@@ -71,7 +74,7 @@ def whiten_files(
                 failures.append(images)
             elif as_array and not failures:
                 if array is None:
-                    array = stack.enter_context(stack.enter_context(replacing(targets["whitened.npy"])).open("wb"))
+                    array = stack.enter_context(files.path("whitened.npy").open("wb"))
                     header = {"descr": "<f4", "fortran_order": False, "shape": (len(pictures), *images.shape[1:])}
                     np.lib.format.write_array_header_1_0(array, header)
                 array.write(images.astype("<f4").tobytes())
@@ -79,8 +82,9 @@ def whiten_files(
         if as_array:
             if failures:
                 raise InputError(failures[0])
-            write_file(targets["files.txt"], "".join(f"{name}\n" for name in names))
-    return f"Whitened {done} of {len(pictures)} pictures into {out}. Skipped {len(skipped)} other files.", failures
+            files.write("files.txt", "".join(f"{name}\n" for name in names))
+    skipped = len(entries) - len(pictures)
+    return f"Whitened {done} of {len(pictures)} pictures into {out}. Skipped {skipped} other files.", failures
 
 
 def _batches(
@@ -97,7 +101,7 @@ def _batches(
         except InputError as error:
             failures.append(str(error))
             continue
-        image = resize(pixels, size or (len(pixels), pixels.shape[1])) / (white or white_level(np.abs(pixels).max()))
+        image = resize(pixels, size or (len(pixels), pixels.shape[1])) / (white or white_level(peak_of(pixels[None])))
         if images and (image.shape != images[0].shape or len(images) * image.size >= _BATCH_PIXELS):
             if one_size and image.shape != images[0].shape:
                 failures.append(f"{entry.name} has another size than {pictures[0].name}; an array needs resize=HxW")
@@ -109,21 +113,20 @@ def _batches(
         yield entries, np.stack(images)
 
 
-def _picture_paths(names: list[str], out: Path) -> dict[str, Path]:
+def _picture_names(names: list[str], out: Path) -> dict[str, str]:
     """a.jpg becomes a.png, or a.jpg.png if there is also an a.bmp."""
     stems = Counter(without_picture_ending(name).lower() for name in names)
     paths = {}
     for name in names:
-        if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts:
-            raise InputError(f"{name} would be written outside {out}")
+        check_inside(name, out)
         stem = without_picture_ending(name)
-        paths[name] = out / f"{stem if stems[stem.lower()] == 1 else name}.png"
+        paths[name] = f"{stem if stems[stem.lower()] == 1 else name}.png"
     if len(set(paths.values())) < len(names):
         raise InputError(f"two pictures would both be written as {Counter(paths.values()).most_common(1)[0][0]}")
     return paths
 
 
-def _check_targets(source: Path, names: list[str], targets: list[Path]) -> None:
+def _check_outside_input(source: Path, names: list[str], targets: list[Path]) -> None:
     root, existing = source.resolve(), {target.resolve() for target in targets if target.exists()}
     inside = any(folder.resolve().is_relative_to(root) for folder in {target.parent for target in targets})
     if inside or (existing and not existing.isdisjoint([root, *((source / name).resolve() for name in names)])):

@@ -3,20 +3,22 @@
     python scripts/benchmark.py [PART ...] [--peer SCRIPT]
 
 The parts are commands, whitening, solvers, methods, scale and tables; the default is all but tables. Yale-B is used
-if it is on this machine, and generated faces of its size if not. Nothing is downloaded. Needs Linux, to pin cores.
+if it is on this machine, and generated faces of its size if not. Nothing is downloaded.
 """
 
 import argparse
 import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
+from joblib import cpu_count
 from scipy.io import savemat
 
 from experiments import load_dataset
@@ -29,21 +31,21 @@ Line = tuple[str, float, float | None, str]  # the work, our seconds, the baseli
 
 def run(command: list, cores: int) -> tuple[float, float, str]:
     """A Python process on so many cores: its seconds, its peak memory in GB, and what it printed."""
-    allowed, started = sorted(os.sched_getaffinity(0))[:cores], time.perf_counter()
-    with tempfile.TemporaryFile("w+") as errors:
-        process = subprocess.Popen(
-            [sys.executable, *map(str, command)],
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            text=True,
-            preexec_fn=lambda: os.sched_setaffinity(0, allowed),
+    limits = dict.fromkeys(("LOKY_MAX_CPU_COUNT", "OMP_NUM_THREADS"), str(cores)) if cores < cpu_count() else {}
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as printed, tempfile.TemporaryFile("w+") as errors:
+        started, peak = time.perf_counter(), 0
+        process = psutil.Popen(
+            [sys.executable, *map(str, command)], stdout=printed, stderr=errors, env=os.environ | limits
         )
-        printed = process.stdout.read() if process.stdout else ""
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            errors.seek(0)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, process.memory_info().rss)
+            time.sleep(0.01)
+        seconds = time.perf_counter() - started
+        errors.seek(printed.seek(0))
+        if process.returncode:
             sys.exit(f"{command} failed:\n{errors.read()}")
-    return time.perf_counter() - started, usage.ru_maxrss / 2**20, printed
+        return seconds, peak / 2**30, printed.read()
 
 
 def write_data(folder: Path) -> str:

@@ -17,7 +17,7 @@ import pandas as pd
 
 from baselines import ZCA, Gradientfaces, TanTriggs, WeberFace
 from experiments import LightingSubsets, RandomSplits, load_dataset, run_experiment
-from experiments.output.csv_files import write_csv
+from experiments.output.csv_files import csv_text
 from whitening import BlockTWR, DenseWhitening
 
 #: A setting changes only if that lowers the loss by this share, so that noise does not pick the defaults.
@@ -115,7 +115,8 @@ def search(name: str, tasks: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
 
 def main(path: str = "results/search.csv") -> None:
     tasks = development_tasks()
-    write_csv(Path(path), pd.DataFrame([record for name in SEARCHES for record in search(name, tasks)]).round(3))
+    records = [record for name in SEARCHES for record in search(name, tasks)]
+    Path(path).write_bytes(csv_text(pd.DataFrame(records).round(3)).encode())
 
 
 if __name__ == "__main__":

@@ -17,6 +17,8 @@ from experiments.data.synthetic import generate_faces
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("WHITENING_DATA") or ROOT / "no data").resolve()
 
+CACHE_VARIABLES = ("XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA")  # as platformdirs reads them
+
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -35,7 +37,9 @@ def isolated(tmp_path, monkeypatch):
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
     monkeypatch.setenv("WHITENING_DATA", str(tmp_path / "data"))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "user cache"))
+    for variable in CACHE_VARIABLES:
+        monkeypatch.setenv(variable, str(tmp_path / "user cache"))
+    monkeypatch.setenv("PYTHONIOENCODING", "utf-8")
     monkeypatch.setattr(sys, "path", list(sys.path))
     resolve = socket.getaddrinfo
 
@@ -44,6 +48,36 @@ def isolated(tmp_path, monkeypatch):
         return resolve(host, *args, **kwargs)
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+
+
+@pytest.fixture
+def no_home(tmp_path, monkeypatch):
+    """A home and cache folder that nobody can write, not even root."""
+    (tmp_path / "a file").touch()
+    monkeypatch.delenv("WHITENING_DATA")
+    for variable in ("HOME", *CACHE_VARIABLES):
+        monkeypatch.setenv(variable, str(tmp_path / "a file" / "home"))
+
+
+@pytest.fixture
+def link():
+    """Make a symbolic link, which Windows allows only to some users."""
+
+    def make(path, target):
+        try:
+            Path(path).symlink_to(target)
+        except OSError as error:
+            pytest.skip(f"needs symbolic links: {error}")
+
+    return make
+
+
+@pytest.fixture
+def contents():
+    """Every file below a folder, but for the lock."""
+    return lambda folder: {
+        file: file.read_bytes() for file in Path(folder).rglob("*") if file.is_file() and file.suffix != ".lock"
+    }
 
 
 @pytest.fixture
@@ -115,7 +149,7 @@ def spawn():
 
     def start(line, *python_options):
         command = [sys.executable, *python_options, str(ROOT / "run.py"), *line.split(), "download=false"]
-        started.append(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
+        started.append(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8"))
         return started[-1]
 
     yield start
@@ -135,3 +169,9 @@ def own_method():
         Path("conf", group, "mine.yaml").write_text("_target_: mine.Mine\n" + yaml)
 
     return write
+
+
+@pytest.fixture(scope="session")
+def options():
+    """The names of a group's options."""
+    return lambda group: sorted(file.stem for file in (ROOT / "conf" / group).glob("*.yaml"))

@@ -16,7 +16,9 @@ def installed(root, tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path / "dist"]
     subprocess.run(build, cwd=root, check=True, capture_output=True)
     shutil.unpack_archive(next((tmp_path / "dist").glob("*.whl")), tmp_path / "site", "zip")
-    entry = re.search(r"twr-law = (.*):main", next((tmp_path / "site").glob("*/entry_points.txt")).read_text())[1]
+    entry = re.search(r"twr-law = (.*):main", next((tmp_path / "site").glob("*/entry_points.txt")).read_text("utf-8"))[
+        1
+    ]
     path = [str(tmp_path / "site"), *(folder for folder in sys.path if folder and Path(folder) != root)]
 
     def run(*words):
@@ -41,8 +43,15 @@ def test_the_python_examples_in_the_docs_run(root, save_pictures):
     blocks = 0
     for page in [root / "README.md", *sorted((root / "docs").glob("*.md"))]:
         names = {"__name__": "page"}
-        for block in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL):
+        for block in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
             if "SLURM" not in block:
                 exec(block, names)
                 blocks += 1
     assert blocks >= 5
+
+
+def test_no_command_in_the_docs_has_an_unquoted_glob_which_zsh_would_reject(root):
+    pages = [page.read_text("utf-8") for page in (root / "README.md", *(root / "docs").glob("*.md"))]
+    commands = [line for page in pages for line in re.findall(r"^(?:twr-law|python) [^#\n]*", page, re.MULTILINE)]
+    assert len(commands) > 10
+    assert not [line for line in commands if re.search(r"[\[*?($]", re.sub("'[^']*'", "", line))]

@@ -1,7 +1,11 @@
 # ORL (AT&T Laboratories Cambridge): 10 images of 40 people. Pose and expression vary, the light does not.
-_target_: experiments.data.databases.supplied_database
+_target_: experiments.data.databases.picture_database
 places: [orl, orl.zip, samples/orl, att_faces, att_faces.zip]
-how_to_get: "ORL is AT&T Laboratories Cambridge's Database of Faces, with the folders s1 to s40."
+# Of the 400 pictures' pixels and people, not of the archive.
+sha256: 56032d8b9a7e9b318179b4143d6a79b546251f5bef1ddf54103a5e19daf9c39f
+urls:
+  - https://www.cl.cam.ac.uk/research/dtg/attarchive/pub/data/att_faces.zip
+download: ${download}
 path: null
 resize: 32x32
 people: all

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from .. import __version__
 from ..errors import describe
 from ..options import Catalogue
+from .console import tolerate_any_encoding
 from .help import help_text
 
 
@@ -23,9 +24,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="store_true")
     parser.add_argument("-h", "--help", action="store_true")
     arguments = parser.parse_intermixed_args(words)
+    tolerate_any_encoding()
     try:
         return _run(arguments, words)
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, MemoryError) as error:
         print(f"error: {describe(error)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:

@@ -12,18 +12,18 @@ import yaml
 
 from whitening import law, twr
 
-from ..atomic import write_file
 from ..building import Builder
 from ..data.faces import Faces
 from ..data.files import existing_path
 from ..errors import InputError, describe
 from ..options import Catalogue
 from ..output.contact_sheet import contact_sheet, sheet, spread_over, viewable
-from ..output.folder import RunFolder, file_stem, new_folder
+from ..output.folder import RunFolder, file_stem, files_of, files_without_ledger, new_folder
 from ..output.grids import comparison_grid, grids_of, notes_of
 from ..output.provenance import describe_run
 from ..output.terminal import print_table, progress_bar
 from ..running.runner import Runner
+from ..runs.replacement import Replacement, check_replaceable, replacing_files
 from ..tables.execution import run_tables
 from ..tables.layout import Table
 from ..tables.results import TableResult
@@ -62,8 +62,6 @@ def _set_up_process(catalogue: Catalogue) -> None:
     logger = logging.getLogger("experiments")  # not the root logger, which would print Dask's chatter too
     logger.handlers = [logging.StreamHandler()]
     logger.setLevel(logging.INFO)
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(errors="replace")
 
 
 def _check_outside_data(out: Path, table: Table) -> None:
@@ -86,36 +84,40 @@ def _experiment(
     requests: Sequence[Request], tables: list[Table], catalogue: Catalogue, path: Path, words: list[str]
 ) -> list[str]:
     started, config = time.perf_counter(), requests[0].config
-    folder, builder = RunFolder(path), Builder(on_load=lambda faces: print(faces.summary(), flush=True))
+    builder = Builder(on_load=lambda faces: print(faces.summary(), flush=True))
+    reported = bool(config["table"] or config["figure"] or any("kind" in row.protocol for row in tables[0].rows))
+    figures = (config["figure"] or {}).get("parts", [])
+    check_replaceable(path, files_of([table.name for table in tables], figures, reported), files_without_ledger)
+    RunFolder(path)
     with Runner(config["n_jobs"], config["cache"], config["backend"], config["scheduler"]) as runner:
         with progress_bar("fits") as runner.on_progress:
             results = run_tables(tables, builder, runner)
         failures = _failures(results)
         if len(failures) == 1 and not any(table.section for table in tables) and all(r.scores.empty for r in results):
             raise InputError(next(row.outcome.error for row in results[0].rows))
+        files = runner.enter_context(replacing_files(path, files_without_ledger))
         folder = RunFolder(path)  # another run may have added to it meanwhile
+        folder.files = files
         folder.add_tables(results)
         for result in results:
             _print(result)
         drawn: list[str] = []
-        if reported := bool(
-            config["table"] or config["figure"] or any("kind" in row.protocol for row in tables[0].rows)
-        ):
+        if reported:
             with progress_bar("fits") as runner.on_progress:
                 drawn = _draw(requests[0], tables, catalogue, folder, runner, builder, failures)
 
-    _write_sheets(path, builder.datasets, demo=not requests[0].given.keys() & {"dataset", "table", "figure"})
-    configs = [request.config for request in requests]
-    run = describe_run(words, configs, tables, builder.datasets)
-    run |= {"n_jobs": runner.n_jobs, "fits": {kind: runner.counts[kind] for kind in ("computed", "cached")}}
-    run |= {"seconds": round(time.perf_counter() - started, 1), "failures": failures}
-    resolved = [_resolved(job) for job in configs]
-    write_file(path / "config.yaml", yaml.safe_dump_all(resolved, sort_keys=False, allow_unicode=True))
-    folder.add_run(run | {"made": [*(table.name for table in tables), *drawn]})
-    if reported or (path / "report.html").exists():
-        from ..output.report import write_report
+        _write_sheets(files, builder.datasets, demo=not requests[0].given.keys() & {"dataset", "table", "figure"})
+        configs = [request.config for request in requests]
+        run = describe_run(words, configs, tables, builder.datasets)
+        run |= {"n_jobs": runner.n_jobs, "fits": {kind: runner.counts[kind] for kind in ("computed", "cached")}}
+        run |= {"seconds": round(time.perf_counter() - started, 1), "failures": failures}
+        resolved = [_resolved(job) for job in configs]
+        files.write("config.yaml", yaml.safe_dump_all(resolved, sort_keys=False, allow_unicode=True))
+        folder.add_run(run | {"made": [*(table.name for table in tables), *drawn]})
+        if reported or folder.manifest["figures"] or folder.manifest["tables"].keys() - {"run"}:
+            from ..output.report import write_report
 
-        write_report(folder)
+            write_report(folder)
     print(f"\n{run['fits']['computed']} fits computed, {run['fits']['cached']} from the cache. Results are in {path}")
     return failures
 
@@ -169,13 +171,13 @@ def _draw(
     return gallery.made
 
 
-def _write_sheets(path: Path, datasets: list[Faces], demo: bool) -> None:
+def _write_sheets(files: Replacement, datasets: list[Faces], demo: bool) -> None:
     for index, faces in enumerate(datasets):
         name = f"_{index + 1}_{file_stem(faces.name)}" if index else ""
-        write_file(path / f"contact_sheet{name}.png", contact_sheet(faces))
+        files.write(f"contact_sheet{name}.png", contact_sheet(faces))
     if demo and datasets:
         faces = datasets[0]
         images = faces.images[spread_over(np.flatnonzero(faces.codes == 0), 10)]
         rows = [("original", list(np.rint(255 * images).astype(np.uint8)))]
         rows += [(name, [viewable(image) for image in method(images)]) for name, method in (("TWR", twr), ("LAW", law))]
-        write_file(path / "demo.png", sheet(faces.caveat, rows))
+        files.write("demo.png", sheet(faces.caveat, rows))

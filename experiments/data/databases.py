@@ -4,18 +4,21 @@ import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from whitening.arguments import Size
 
-from ..errors import InputError, UnsuppliedDataError
-from .download import data_folders, fetch, find, sha256_of
+from ..errors import InputError, MissingDataError, UnsuppliedDataError
+from ..runs.replacement import sha256_of
+from .archives import list_files
+from .download import data_folders, fetch, find
 from .faces import Faces
-from .files import existing_path, load_faces, size_option
-from .pictures import list_files, read_picture
+from .files import existing_path, read_faces, size_option
+from .layout import Layout
+from .pictures import read_picture
 from .pixels import standardise
 
 _YALE_NAME = re.compile(r"(?:^|/)(yaleB\d\d)_P00A([+-]\d{3})E([+-]\d\d)\.pgm$")
@@ -46,18 +49,19 @@ def mat_database(
     source = existing_path(path) if path else find(*names) or fetch(file, urls, is_right, download)
     if source.is_dir():
         source = next((source / name for name in names if (source / name).exists()), source)
+    layout = Layout(shape=size_option(shape, "shape"), order=order)
+    read = partial(read_faces, source, size_option(resize, "resize"), layout)
     if source.is_file() and is_right(source):
-        caveat = ""
-    elif approximation and source.is_file() and sha256_of(source) == approximation["sha256"]:
-        caveat = approximation["caveat"]
-    elif path:
-        caveat = f"Other data: {source.name} is not the papers' {file}."
-    else:
-        raise InputError(
-            f"{source} fails its SHA-256 check. Replace it, or use it as other data with dataset.path=PATH"
-        )
-    faces = load_faces(source, shape=shape, order=order, resize=resize)
-    return replace(faces, caveat=caveat, is_papers=not caveat and resize is None)
+        return replace(read(), is_papers=resize is None)
+    if approximation and source.is_file() and sha256_of(source) == approximation["sha256"]:
+        return replace(read(), caveat=approximation["caveat"])
+    if path:
+        return replace(read().without_copies(), caveat=f"Other data: {source.name} is not the papers' {file}.")
+    raise _wrong_checksum(source)
+
+
+def _wrong_checksum(source: Path) -> InputError:
+    return InputError(f"{source} fails its SHA-256 check. Replace it, or use it as other data with dataset.path=PATH")
 
 
 def lighting_subsets(azimuth: np.ndarray, elevation: np.ndarray) -> np.ndarray:
@@ -104,19 +108,35 @@ def cropped_yale(
     source = source or fetch("CroppedYale.zip", urls, lambda file: read(file)[1] == sha256, download)
     faces, digest = read(source)
     if digest != sha256 and not path:
-        raise InputError(
-            f"{source} fails its SHA-256 check. Replace it, or use it as other data with dataset.path=PATH"
-        )
+        raise _wrong_checksum(source)
     images = standardise(faces.images, faces.sources, size_option(resize, "resize"), source)
     caveat = "" if digest == sha256 else f"Other data: {source.name} is not the distributed CroppedYale."
     return replace(faces, images=images, caveat=caveat, is_papers=not caveat)
 
 
+def picture_database(
+    places: Sequence[str],
+    sha256: str,
+    urls: Sequence[str],
+    *,
+    path: str | None = None,
+    resize: Size | None = None,
+    download: bool = True,
+) -> Faces:
+    """A folder or archive of pictures, at any of `places` or downloaded to the last. `sha256` is `Faces.digest`."""
+    try:
+        source = existing_path(path) if path else find(*places)
+        source = source or fetch(places[-1], urls, lambda f: read_faces(f, None, Layout()).digest == sha256, download)
+    except MissingDataError as error:  # no paper's table needs these
+        raise UnsuppliedDataError(str(error)) from error
+    return read_faces(source, size_option(resize, "resize"), Layout())
+
+
 def supplied_database(
     places: Sequence[str],
     how_to_get: str,
+    original: dict,
     *,
-    original: dict | None = None,
     pattern: str | None = None,
     path: str | None = None,
     resize: Size | None = None,
@@ -127,9 +147,7 @@ def supplied_database(
         raise UnsuppliedDataError(
             f"{how_to_get} Put it at {data_folders()[0] / places[0]}, or give dataset.path=FOLDER."
         )
-    faces = load_faces(source, resize=resize, pattern=pattern)
-    if original is None:
-        return faces
+    faces = read_faces(source, size_option(resize, "resize"), Layout(), pattern)
     if [len(faces.labels), faces.codes.max() + 1] == [original["images"], original["people"]]:
         return replace(faces, is_papers=True)
     return replace(

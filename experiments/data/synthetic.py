@@ -7,6 +7,7 @@ from whitening.filters import blur, resize
 
 from .databases import lighting_subsets
 from .faces import Faces
+from .limits import check_pixel_count
 
 CAVEAT = "Generated data: these faces are generated, not photographed, and say little about real ones."
 
@@ -76,6 +77,7 @@ def generate_faces(
     count, lights = check_count(count, "dataset.count", 2), check_count(lights, "dataset.lights")
     (h, w), rng = parse_size(shape, "dataset.shape"), np.random.default_rng(check_count(seed, "dataset.seed", 0))
     check_count(min(h, w), "each side of dataset.shape", 2)
+    check_pixel_count(count * lights, (h, w), "dataset=synthetic")
     y, x = np.meshgrid(np.linspace(-1, 1, h), np.linspace(-1, 1, w), indexing="ij")
     heights, albedos = np.array([_person(rng, x, y) for _ in range(count)]).swapaxes(0, 1)
     down, across = np.gradient(heights, 2 / (h - 1), 2 / (w - 1), axis=(1, 2))

@@ -10,13 +10,13 @@ from baselines import PCA, NearestCentroid
 from whitening import TWR
 
 from ..building import Builder
-from ..corruption import KINDS
 from ..data.faces import Faces
 from ..errors import InputError, MissingDataError
 from ..options import Catalogue, Spec, interpolate
 from ..output.folder import RunFolder
 from ..output.report import judged_cells
 from ..protocols import RandomSplits
+from ..protocols.corruption import KINDS
 from ..running.fingerprint import ALL_SOURCE, digest, own_source
 from ..running.runner import Runner
 from ..running.tasks import Job

@@ -8,9 +8,9 @@ from baselines import PCA, WhitenedPCA
 from whitening import candidate_patches, law, twr
 from whitening.patches import PatchGrid
 
-from ..corruption import Corruption
 from ..data.faces import Faces
 from ..output.contact_sheet import spread_over
+from ..protocols.corruption import Corruption
 from .drawing import Drawing, canvas, grey, images_of, show_rows
 
 _BAR_WIDTH = 0.05

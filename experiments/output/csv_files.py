@@ -1,10 +1,9 @@
 """CSV files in which text stays text."""
 
+import csv
 from pathlib import Path
 
 import pandas as pd
-
-from ..atomic import write_file
 
 _TEXT_COLUMNS = (
     *("table", "dataset", "prep", "reducer", "classifier", "method", "against", "column"),
@@ -14,13 +13,15 @@ _TEXT_COLUMNS = (
 _NEEDS_GUARD = r"^(?=[=+\-@\t\r'])"
 
 
-def write_csv(path: Path, frame: pd.DataFrame) -> None:
-    """Write a table, with numbers unrounded."""
+def csv_text(frame: pd.DataFrame) -> str:
+    """A table with its numbers unrounded."""
     guarded = {
         name: frame[name].fillna("").astype(str).str.replace(_NEEDS_GUARD, "'", regex=True)
         for name in frame.columns.intersection(_TEXT_COLUMNS)
     }
-    write_file(path, frame.assign(**guarded).to_csv(index=False, lineterminator="\n"))
+    has_return = any(text.str.contains("\r", regex=False).any() for text in guarded.values())
+    quoting = csv.QUOTE_NONNUMERIC if has_return else csv.QUOTE_MINIMAL  # which before Python 3.13 leaves it bare
+    return frame.assign(**guarded).to_csv(index=False, lineterminator="\n", quoting=quoting)
 
 
 def read_results(path: str | Path) -> pd.DataFrame:

@@ -3,17 +3,18 @@
 import json
 import re
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from ..atomic import write_file
 from ..errors import InputError
+from ..runs.replacement import Replacement
 from ..tables.results import TableResult
-from .csv_files import read_results, write_csv
+from .csv_files import csv_text, read_results
 from .grids import accuracy_grids, grids_of, notes_of
 from .latex import latex_table
 
@@ -23,9 +24,7 @@ FORMAT = 1
 def new_folder(out: str | None) -> Path:
     """The folder that the user named, or else one that no other run has."""
     if out is not None:
-        folder = Path(str(out)).expanduser()
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder
+        return Path(str(out)).expanduser()
     Path("outputs").mkdir(exist_ok=True)
     with tempfile.NamedTemporaryFile(
         prefix=f"{datetime.now():%Y-%m-%d_%H-%M-%S}_", dir="outputs", suffix=".new"
@@ -40,8 +39,26 @@ def file_stem(name: str) -> str:
     return re.sub(r"[^\w-]+", "_", name).strip("_")
 
 
+def files_of(tables: Iterable[str], figures: Iterable[str], report: bool) -> list[str]:
+    """The files that a run with these tables and figures may write."""
+    names = ["run.json", "config.yaml", "scores.csv", "summary.csv", "summary.tex", "comparisons.csv", "dimensions.csv"]
+    names += ["contact_sheet.png", *["report.html", "summary.md"] * report]
+    names += [table + end for table in tables if table != "run" for end in (".csv", ".tex", "_fixed_dim.tex")]
+    return names + [f"figures/{figure}.{ending}" for figure in figures for ending in ("png", "pdf")]
+
+
+def files_without_ledger(path: Path) -> list[str]:
+    """What run.json shows to be the product's."""
+    manifest = RunFolder(path).manifest
+    sheets = [file.name for pattern in ("contact_sheet_*.png", "demo.png") for file in path.glob(pattern)]
+    report = bool(manifest["figures"] or manifest["tables"].keys() - {"run"})
+    return files_of(manifest["tables"], manifest["figures"], report) + sheets if manifest["runs"] else []
+
+
 class RunFolder:
     """Holds the long tables, each named table's own files, the figures, and run.json, which describes them."""
+
+    files: Replacement  #: set before anything is added
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -76,6 +93,7 @@ class RunFolder:
         """Write these tables, and keep the others that the folder has."""
         if not results:
             return
+        results = [kept for result in results if (kept := self._beside_earlier(result))]
         accuracies = [result for result in results if not result.table.fisher]
         self._merge("scores", {result.table.name: result.scores for result in accuracies})
         self._merge("summary", {result.table.name: result.cells for result in accuracies})
@@ -92,18 +110,32 @@ class RunFolder:
             }
             if table.name != "run":
                 self._frames[table.name] = result.cells
-                write_csv(self.path / f"{table.name}.csv", result.cells)
+                self.files.write(f"{table.name}.csv", csv_text(result.cells))
         latex = {name: self._latex(name) for name in self.manifest["tables"]}
-        write_file(self.path / "summary.tex", "\n".join(latex.values()))
+        self.files.write("summary.tex", "\n".join(latex.values()))
         for table in (result.table for result in results if result.table.name != "run"):
-            write_file(self.path / f"{table.name}.tex", latex[table.name])
+            self.files.write(f"{table.name}.tex", latex[table.name])
             if table.dimensions:
-                write_file(self.path / f"{table.name}_fixed_dim.tex", self._latex(table.name, fixed_dim=True))
+                self.files.write(f"{table.name}_fixed_dim.tex", self._latex(table.name, fixed_dim=True))
+
+    def _beside_earlier(self, result: TableResult) -> TableResult | None:
+        """A table in which jobs failed is stored under another name, if the earlier one has cells that it lacks."""
+        table = result.table
+        if table.name not in self.manifest["tables"] or not any(row.outcome.error for row in result.rows):
+            return result
+        keys = ["dataset", "patch"] if table.fisher else ["dataset", "method", "column"]
+        old, new = (
+            cells.dropna(subset="ratio" if table.fisher else "mean") for cells in (self.cells(table.name), result.cells)
+        )
+        if set(old[keys].itertuples(index=False)) <= set(new[keys].itertuples(index=False)):
+            return result
+        aside = replace(table, name=f"{table.name}_incomplete", title=f"{table.title}, incomplete rerun", section="")
+        return replace(result, table=aside) if len(new) else None
 
     def add_figure(self, name: str, caption: str, section: str, files: Mapping[str, bytes]) -> None:
         """Write a figure in each of its formats."""
         for ending, content in files.items():
-            write_file(self.path / "figures" / f"{name}.{ending}", content)
+            self.files.write(f"figures/{name}.{ending}", content)
         self.manifest["figures"][name] = {"caption": caption, "section": section}
 
     def add_run(self, run: dict[str, Any]) -> None:
@@ -111,7 +143,7 @@ class RunFolder:
         for old in self.manifest["runs"]:
             old["made"] = [name for name in old["made"] if name not in run["made"]]
         self.manifest["runs"] = [*(old for old in self.manifest["runs"] if old["made"]), run]
-        write_file(self.path / "run.json", json.dumps(self.manifest, indent=1, ensure_ascii=False, default=str) + "\n")
+        self.files.write("run.json", json.dumps(self.manifest, indent=1, ensure_ascii=False, default=str) + "\n")
 
     def _merge(self, name: str, parts: dict[str, pd.DataFrame | None]) -> None:
         old = self.frame(name)
@@ -124,7 +156,7 @@ class RunFolder:
         if new or len(old):
             frames = [frame for frame in (kept, *new) if len(frame)] or new or [kept]
             self._frames[name] = pd.concat(frames, ignore_index=True)
-            write_csv(self.path / f"{name}.csv", self._frames[name])
+            self.files.write(f"{name}.csv", csv_text(self._frames[name]))
 
     def _latex(self, table: str, fixed_dim: bool = False) -> str:
         about, cells = self.manifest["tables"][table], self.cells(table)

@@ -2,7 +2,7 @@
 
 import re
 
-from ..corruption import KINDS
+from ..protocols.corruption import KINDS
 from .grids import CALIBRATED_MARK, TUNED_MARK, Entry, Grid, Line
 
 _ESCAPES = str.maketrans(
@@ -17,7 +17,7 @@ _ESCAPES = str.maketrans(
         "[": "{[}",
         "]": "{]}",
         "*": "{*}",
-        "\n": " ",
+        **dict.fromkeys(map(chr, range(32)), " "),
         CALIBRATED_MARK: r"\textsuperscript{\dag}",
         TUNED_MARK: r"\textsuperscript{\ddag}",
     }

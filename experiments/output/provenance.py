@@ -38,7 +38,7 @@ def describe_run(
                 "summary": faces.summary(),
                 "sha256": faces.digest,
                 "skipped": faces.skipped,
-                "duplicates": faces.duplicates,
+                "duplicates": faces.dropped_copies or faces.duplicates,
             }
             for faces in datasets
         ],

@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from ..atomic import write_file
 from ..tables.verdicts import VERDICTS
 from .folder import RunFolder
 from .grids import Grid, comparison_grid, grids_of, notes_of
@@ -84,7 +83,7 @@ def write_report(folder: RunFolder) -> None:
         keep_trailing_newline=True,
     )
     environment.filters["md"] = escape_markdown
-    pictures = {name: folder.path / "figures" / f"{name}.png" for name in folder.manifest["figures"]}
+    pictures = {name: folder.files.latest(f"figures/{name}.png") for name in folder.manifest["figures"]}
     context = {
         "sections": _sections(folder),
         "tally": _tally(folder),
@@ -103,4 +102,4 @@ def write_report(folder: RunFolder) -> None:
         "legend": legend,
     }
     for name in ("report.html", "summary.md"):
-        write_file(folder.path / name, environment.get_template(name).render(context))
+        folder.files.write(name, environment.get_template(name).render(context))

@@ -17,10 +17,10 @@ class Cache:
 
     def __init__(self, place: str | Path | bool | None) -> None:
         self.folder = None
-        if place is not False:
-            self.folder = (
-                user_cache_path("twr-law") / "runs" if place in (True, None) else Path(str(place)).expanduser()
-            )
+        if place in (True, None):  # where that cannot be written, nothing is stored
+            self.folder = user_cache_path("twr-law") / "runs"
+        elif place is not False:
+            self.folder = Path(str(place)).expanduser()
             self.folder.mkdir(parents=True, exist_ok=True)
 
     def read(self, key: str | None) -> dict[str, Any]:

@@ -11,9 +11,9 @@ from baselines.classifiers.kmeans import matched_hits
 from baselines.sharing import shared_work
 from whitening.threads import for_chunks, serial_blas
 
-from ..corruption import Corruption
 from ..errors import InputError, describe
-from ..protocols import Trial
+from ..protocols import Split
+from ..protocols.corruption import Corruption
 from .pipelines import Head
 from .probes import Prepared, Probes, read_only
 from .steps import Step
@@ -70,7 +70,7 @@ def evaluate(
     clean: Prepared | Failure,
     tested: Prepared | Failure,
     codes: np.ndarray,
-    trial: Trial,
+    trial: Split,
     learnt: Sequence[Step],
     heads: Sequence[Head],
 ) -> list[Score | Failure]:

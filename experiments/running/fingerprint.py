@@ -17,7 +17,12 @@ import joblib
 import numpy as np
 
 #: For `own_source`: the files that can change a score, and all of them.
-SCORING_SOURCE = ("whitening/**/*.py", "baselines/**/*.py", "experiments/running/*.py", "experiments/corruption.py")
+SCORING_SOURCE = (
+    "whitening/**/*.py",
+    "baselines/**/*.py",
+    "experiments/running/*.py",
+    "experiments/protocols/corruption.py",
+)
 ALL_SOURCE = ("whitening/**/*.py", "baselines/**/*.py", "experiments/**/*.py")
 
 _OWN = ("whitening", "baselines", "experiments")

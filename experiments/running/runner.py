@@ -11,7 +11,7 @@ from whitening.arguments import check_choice
 from whitening.threads import count_threads
 
 from ..errors import InputError, describe
-from ..protocols import Trial
+from ..protocols import Split
 from .cache import Cache
 from .cluster import DaskBackend, dask_backend
 from .evaluate import Failure, Score
@@ -23,7 +23,7 @@ from .tasks import Job, Plan, Task
 class Outcome:
     """What a job gave: the scores of its whole columns, and why any others failed."""
 
-    scores: list[tuple[Trial, Score]] = field(default_factory=list)
+    scores: list[tuple[Split, Score]] = field(default_factory=list)
     error: str | None = None
 
 

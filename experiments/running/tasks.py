@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..corruption import Corruption
 from ..data.faces import Faces
-from ..protocols import Protocol, Trial
+from ..protocols import Protocol, Split
+from ..protocols.corruption import Corruption
 from .evaluate import Failure, Score
 from .fingerprint import SCORING_SOURCE, NoSourceError, digest, foreign_source, own_source
 from .pipelines import Head, check_pairing, make_head, split_prep
@@ -30,7 +30,7 @@ class Job:
 class Task:
     """One split of a stage, and the heads that share its preprocessor's fit."""
 
-    trial: Trial
+    trial: Split
     learnt: list[Step]
     cache_key: str | None
     heads: dict[str, Head] = field(default_factory=dict)
@@ -65,7 +65,7 @@ class Plan:
     def __init__(self) -> None:
         self.stages: dict[tuple, Stage] = {}
         self._tasks: dict[tuple, Task] = {}
-        self._trials: dict[tuple, list[tuple[Trial, str]]] = {}
+        self._trials: dict[tuple, list[tuple[Split, str]]] = {}
         self._sources: dict[frozenset[str], str | None] = {}
 
     def add(self, job: Job) -> list[tuple[Task, str]]:
@@ -94,10 +94,10 @@ class Plan:
             places.append((task, head.key))
         return places
 
-    def _trials_of(self, job: Job) -> list[tuple[Trial, str]]:
+    def _trials_of(self, job: Job) -> list[tuple[Split, str]]:
         key = (id(job.faces), type(job.protocol), repr(vars(job.protocol)))
         if key not in self._trials:
-            trials = list(job.protocol.trials(job.faces.labels, job.faces.subsets))
+            trials = list(job.protocol.splits(job.faces))
             self._trials[key] = [(trial, _trial_key(trial)) for trial in trials]
         return self._trials[key]
 
@@ -112,6 +112,6 @@ class Plan:
         return self._sources[modules]
 
 
-def _trial_key(trial: Trial) -> str:
+def _trial_key(trial: Split) -> str:
     rows = hashlib.sha256(trial.train.tobytes() + trial.test.tobytes()).hexdigest()
     return digest(rows, len(trial.train), trial.column, trial.repeat, trial.seed, trial.clusters, trial.corruption)

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..building import Builder
-from ..errors import InputError, UnsuppliedDataError, describe
+from ..errors import UnsuppliedDataError, describe
+from ..protocols import GivenOrRandom
 from ..running.runner import Outcome, Runner
 from ..running.tasks import Job
 from .fisher import fisher_table
@@ -66,7 +67,9 @@ def _job(result: RowResult, builder: Builder, table: Table) -> Job | None:
         result.columns = protocol.columns()
         estimators = [builder.estimator(getattr(row, group)) for group in METHOD_GROUPS]
         result.faces = builder.faces(row.dataset)
-    except InputError as error:
+        if isinstance(protocol, GivenOrRandom):
+            result.columns = list(dict.fromkeys(split.column for split in protocol.splits(result.faces)))
+    except ValueError as error:
         result.outcome = Outcome(error=describe(error))
         result.excused = isinstance(error, UnsuppliedDataError) and bool(table.section)
         return None

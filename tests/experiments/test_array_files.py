@@ -10,7 +10,8 @@ from scipy.io import savemat
 from scipy.sparse import csc_array
 
 from experiments import load_faces
-from experiments.data import pixels as limits
+from experiments.data import limits
+from whitening import twr
 
 NAMES = np.repeat(["zed", "al", "Bea", "10", "2", "None"], 10)
 NUMBERS = np.repeat([7.0, 3, 40, 41, 0, 12], 10)
@@ -18,8 +19,13 @@ NUMBERS = np.repeat([7.0, 3, 40, 41, 0, 12], 10)
 
 def cells(items):
     array = np.empty((len(items), 1), object)
-    array[:, 0] = list(items)
+    for index, item in enumerate(items):
+        array[index, 0] = item
     return array
+
+
+def by_person(x, axes=(0, 1, 2)):
+    return [stack.transpose(axes) for stack in np.split(x, 6)]
 
 
 def columns(x):
@@ -32,6 +38,11 @@ def save_v73(path, variables):
     with h5py.File(path, "w", userblock_size=512) as file:
 
         def write(name, value):
+            if isinstance(value, csc_array):
+                group = file.create_group(name)
+                group.attrs["MATLAB_sparse"] = value.shape[0]
+                group["data"], group["ir"], group["jc"] = value.data, value.indices, value.indptr
+                return group
             value = np.asarray(value)
             if value.dtype == object:
                 items = [write(f"#refs#/{name}{i}", item).ref for i, item in enumerate(value.ravel())]
@@ -49,6 +60,11 @@ def save_v73(path, variables):
         file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM")
 
 
+def save_h5(path, variables):
+    with h5py.File(path, "w") as file:
+        file.update(variables)
+
+
 LAYOUTS = {
     "rows": lambda x: ({"fea": columns(x), "gnd": NUMBERS[:, None]}, "16x12"),
     "columns in 0-1": lambda x: ({"A": columns(x).T / 255, "who": NUMBERS}, "16x12"),
@@ -57,6 +73,13 @@ LAYOUTS = {
     "16 bits": lambda x: ({"X": 257 * x.astype("u2"), "y": NUMBERS, "index": np.arange(60)}, None),
     "HxWx3xN": lambda x: ({"X": np.stack([x] * 3).transpose(2, 3, 0, 1), "y": NUMBERS}, None),
     "cells": lambda x: ({"ims": cells(x), "y": cells(NUMBERS)}, None),
+    "sparse labels": lambda x: ({"X": x, "Y": csc_array(np.repeat(np.eye(6), 10, axis=0))}, None),
+    "a cell for each person": lambda x: ({"who": cells(NAMES[::10]), "F": cells(by_person(x, (1, 2, 0)))}, None),
+    "flat cells": lambda x: ({"F": cells([columns(stack).T for stack in by_person(x)])}, "16x12"),
+    "cells of cells": lambda x: ({"F": cells([cells(stack) for stack in by_person(x)])}, None),
+    "a count for each person": lambda x: ({"F": columns(x).T, "nfaces": np.full(6, 10), "m": 12}, "16x12"),
+    "colour planes": lambda x: ({"fea": np.tile(columns(x), 3), "gnd": NUMBERS}, "16x12"),
+    "other vectors": lambda x: ({"X": x, "subject": NAMES, "label": np.arange(60) % 7, "pose": NUMBERS}, None),
     "indicators": lambda x: ({"X": x, "Y": np.repeat(np.eye(6), 10, axis=0)}, None),
 }
 
@@ -94,6 +117,44 @@ def test_the_same_pixels_in_any_npz_file(arrange, options, labels, pixels, faces
     assert load_faces("faces.npz", **options).digest == faces.digest
 
 
+def test_hdf5_text_labels_and_an_array_for_each_person_or_picture(pixels, faces):
+    save_h5("a.h5", {"data/images": pixels, "data/names": NAMES.astype(object)})
+    save_h5("b.h5", {f"s{person}": stack for person, stack in enumerate(by_person(pixels), 8)})
+    for index, image in enumerate(pixels):
+        Path(f"each/s{index // 10}").mkdir(parents=True, exist_ok=True)
+        np.save(f"each/s{index // 10}/{index}.npy", image)
+    assert {load_faces(name).digest for name in ("a.h5", "b.h5", "each")} == {faces.digest}
+
+
+@pytest.mark.parametrize(
+    "arrange, axis, shape",
+    [
+        (lambda x: x.reshape(6, 10, 16, 12), 0, None),
+        (lambda x: x.reshape(6, 10, 16, 12).swapaxes(0, 1), 1, None),
+        (lambda x: x.reshape(6, 10, 16, 12).transpose(2, 3, 0, 1), 2, None),
+        (lambda x: columns(x).reshape(6, 10, -1).T, 2, "16x12"),
+        (lambda x: columns(x).reshape(6, 10, -1).transpose(2, 0, 1), 1, "16x12"),
+    ],
+)
+def test_the_person_as_a_position(arrange, axis, shape, pixels, faces):
+    savemat("a.mat", {"faces": arrange(pixels)})
+    with pytest.raises(ValueError, match=f"dataset.person_axis={axis} for 6 people"):
+        load_faces("a.mat", shape=shape)
+    assert load_faces("a.mat", shape=shape, person_axis=axis).digest == faces.digest
+
+
+def test_colour_pictures_in_cells_are_not_three_shots_of_a_person(pixels):
+    savemat("a.mat", {"faces": cells(np.stack([pixels] * 3, axis=3))})
+    with pytest.raises(ValueError, match="no images with one label"):
+        load_faces("a.mat")
+
+
+def test_rows_with_no_smoothness_to_judge_by_are_read_as_told(pixels):
+    for rows in (np.random.default_rng(0).random((60, 192)), twr(pixels).reshape(60, -1)):
+        np.savez("a.npz", x=rows, y=NUMBERS)
+        assert load_faces("a.npz", shape="16x12").images.shape == (60, 16, 12)
+
+
 def test_every_container_gives_the_same_scores(cli, save_pictures, pixels):
     save_pictures()
     np.savez("a.npz", x=pixels / 255, y=NAMES)
@@ -113,8 +174,8 @@ def test_every_container_gives_the_same_scores(cli, save_pictures, pixels):
             {"images": "a"},
         ),
         (
-            lambda x: {"a": x, "y": NUMBERS, "z": NAMES},
-            "y and z could each be the labels.*dataset.labels=",
+            lambda x: {"a": x, "w": NUMBERS % 2, "z": NAMES},
+            "w and z could each be the labels.*dataset.labels=",
             {"labels": "z"},
         ),
         (
@@ -155,7 +216,7 @@ def test_bad_contents_are_named(variables, message, pixels):
 
 
 @pytest.mark.parametrize(
-    "name, save", [("a.mat", savemat), ("b.mat", save_v73), ("c.npz", lambda f, v: np.savez(f, **v))]
+    "name, save", [("a.mat", savemat), ("b.mat", save_v73), ("c.npz", lambda f, v: np.savez(f, **v)), ("d.h5", save_h5)]
 )
 def test_truncated_and_oversized_files(name, save, pixels, monkeypatch):
     save(name, {"x": pixels, "y": NUMBERS})

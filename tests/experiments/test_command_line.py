@@ -19,7 +19,7 @@ def test_the_bare_command_is_a_demo_that_says_its_faces_are_generated(cli):
     assert "generated" in run.out
     assert all(f"\n{name} " in run.out for name in ["PCA II", "TWR+PCA II", "LAW+PCA II"])
     assert Image.open(folder / "demo.png").height > 3 * 32
-    assert "generated" in (folder / "summary.tex").read_text()
+    assert "generated" in (folder / "summary.tex").read_text("utf-8")
 
 
 def test_a_run_writes_scores_summary_and_provenance(cli):
@@ -29,8 +29,8 @@ def test_a_run_writes_scores_summary_and_provenance(cli):
     assert list(scores["column"]) == ["q=1", "q=1", "q=2", "q=2", "q=4", "q=4"]
     assert_allclose(summary[["mean", "std"]], scores.groupby("column")["accuracy"].agg(["mean", "std"]))
     assert f"{summary['mean'][0]:.1f} ± {summary['std'][0]:.1f}" in run.out
-    assert yaml.safe_load(Path("out/config.yaml").read_text())["prep"]["patch"] == "2x4"
-    (record,) = json.loads(Path("out/run.json").read_text())["runs"]
+    assert yaml.safe_load(Path("out/config.yaml").read_text("utf-8"))["prep"]["patch"] == "2x4"
+    (record,) = json.loads(Path("out/run.json").read_text("utf-8"))["runs"]
     assert (record["seeds"], len(record["datasets"][0]["sha256"])) == ([3], 64)
     assert {"numpy", "scikit-learn", "twr-law"} <= record["versions"].keys()
 
@@ -62,7 +62,7 @@ def test_every_pairing_runs_or_is_refused_with_the_reason(faces, clustering):
     )
 
 
-@pytest.mark.parametrize("protocol", OPTIONS["protocol"])
+@pytest.mark.parametrize("protocol", sorted(set(OPTIONS["protocol"]) - {"given"}))
 def test_every_protocol_runs(cli, protocol):
     scores = cli(f"dataset=synthetic dataset.count=10 dataset.lights=10 dataset.shape=8x8 protocol={protocol}").read(
         "scores"
@@ -104,13 +104,42 @@ def test_help_and_typos_list_the_choices_without_a_slow_import(spawn, line, mess
         ("reducer=pca classifier=nmr", "use reducer=none"),
         ("classifier=kmeans", "use protocol=clustering"),
         ("protocol.q=0", "protocol.q must be a whole number"),
+        ("protocol.q=[[1,2]]", "protocol.q must be a number or a list of numbers"),
+        ("protocol=given", "has no split of its own"),
         ("seed=-1", "seed must be"),
         ("n_jobs=0", "n_jobs must be"),
     ],
 )
 def test_impossible_settings_are_one_line_errors(cli, line, message):
-    assert message in cli(f"{SMALL} {line}", status=2).err.splitlines()[-1]
+    assert message in cli(f"{SMALL.removesuffix(' protocol.repeats=2')} {line}", status=2).err.splitlines()[-1]
 
 
 def test_missing_data_says_which_file_goes_where(cli, tmp_path):
     assert f"Put YaleB_32x32.mat in {tmp_path / 'data'}" in cli("dataset=yaleb prep=law", status=2).err
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "dataset=files dataset.path=faces dataset.resize=1x2000000",
+        "dataset=synthetic dataset.shape=100000x100000",
+        "whiten=faces resize=100000x100000",
+    ],
+)
+def test_impossible_sizes_are_refused(cli, save_pictures, line):
+    save_pictures()
+    assert "over" in cli(line, status=2).err
+
+
+def test_a_run_needs_no_home(cli, no_home):
+    assert len(cli(SMALL).read("scores")) == 6
+
+
+@pytest.mark.parametrize("encoding, signs", [("cp1252", "±"), ("ascii", "+/-")])
+def test_signs_survive_a_console_that_lacks_them(spawn, monkeypatch, encoding, signs):
+    monkeypatch.setenv("PYTHONIOENCODING", encoding)
+    process = spawn(f"table=4 {SMALL} dataset.shape=32x32 protocol.k=2".replace("dataset.shape=12x16", ""))
+    printed = process.stdout.buffer.read().decode(encoding)
+    assert process.wait() == 0
+    assert signs in printed
+    assert "] ~" in printed and "~ other data" in printed and "?" not in printed

@@ -4,6 +4,7 @@ import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,14 +14,17 @@ from experiments import load_dataset
 
 
 @pytest.fixture
-def server():
+def server(monkeypatch):
     """Serves `server.body` at /good, and each way of failing at a path of its own."""
+
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             httpd.requests.append(self.path)
+            busy = self.path == "/busy" and len(httpd.requests) < 3
             body = b"<html>Please sign in</html>" if self.path == "/html" else httpd.body
-            self.send_response(404 if self.path == "/404" else 200)
+            self.send_response(404 if self.path == "/404" else 503 if busy else 200)
             if self.path != "/silently-cut":
                 self.send_header("Content-Length", str(len(body)))
             self.end_headers()
@@ -38,13 +42,16 @@ def server():
     httpd.server_close()
 
 
-@pytest.fixture(params=["yaleb", "yaleb_subsets"])
+@pytest.fixture(params=["yaleb", "yaleb_subsets", "orl"])
 def database(request, server, faces, pixels, save_pictures):
     """Generated faces in a database's own form, on the server. Returns a loader and the file's name."""
     if request.param == "yaleb":
         savemat("made.mat", {"fea": pixels, "gnd": faces.labels})
         server.body = Path("made.mat").read_bytes()
         name, checksum = "YaleB_32x32.mat", hashlib.sha256(server.body).hexdigest()
+    elif request.param == "orl":
+        server.body = Path(shutil.make_archive("made", "zip", save_pictures())).read_bytes()
+        name, checksum = "att_faces.zip", faces.digest
     else:
         folder = save_pictures("CroppedYale", "yaleB0{person}/yaleB0{person}_P00A+{index:03}E+00.pgm")
         server.body = Path(shutil.make_archive("made", "zip", ".", folder)).read_bytes()
@@ -60,8 +67,19 @@ def test_bad_mirrors_are_passed_over_and_the_file_is_fetched_once(database, serv
     load, name = database
     for _ in range(2):
         assert np.array_equal(load(server.urls(*BAD, "good")).images, faces.images)
-    assert len(server.requests) == 5
+    assert server.requests.count("/good") == 1
     assert [file.name for file in (tmp_path / "data").iterdir()] == [name]
+
+
+def test_a_busy_server_is_tried_again_and_the_file_is_an_ordinary_one(database, server, tmp_path):
+    load, name = database
+    load(server.urls("busy"))
+    Path("ordinary").touch()
+    assert (tmp_path / "data" / name).stat().st_mode == Path("ordinary").stat().st_mode
+
+
+def test_a_download_needs_no_home(database, server, faces, no_home):
+    assert np.array_equal(database[0](server.urls("good")).images, faces.images)
 
 
 @pytest.mark.parametrize("path", BAD)

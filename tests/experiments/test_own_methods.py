@@ -39,14 +39,14 @@ def test_a_method_that_learns_sees_only_training_images_as_rows(cli, own_method)
         "    def transform(self, X): X *= 2; return X\n"
     )
     scores = cli(f"-m {SMALL} -cd conf prep=none,mine reducer=pca,pca2d").read("scores")
-    assert Path("calls").read_text().splitlines() == ["(8, 1024)"] * 2  # once a split, for both reducers
+    assert Path("calls").read_text("utf-8").splitlines() == ["(8, 1024)"] * 2  # once a split, for both reducers
     assert_array_equal(*(part["accuracy"] for _, part in scores.groupby("prep")))
 
 
 def test_a_per_image_method_runs_once_for_the_dataset(cli, own_method):
     own_method(RECORDING + "class Mine(ImageTransformer):\n    def transform_images(self, X): note(X); return X\n")
     cli(f"-m {SMALL} -cd conf prep=mine reducer=pca,pca2d")
-    assert [line for line in Path("calls").read_text().splitlines() if line != "(1, 32, 32)"] == ["(40, 32, 32)"]
+    assert [line for line in Path("calls").read_text("utf-8").splitlines() if line != "(1, 32, 32)"] == ["(40, 32, 32)"]
 
 
 def test_scikit_learns_own_estimators_give_scikit_learns_scores(faces):

@@ -1,5 +1,8 @@
+import io
+import re
 import shutil
 import zipfile
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 from experiments import load_faces
-from experiments.data import pictures, pixels
+from experiments.data import limits
 
 
 def turned_exif():
@@ -36,10 +39,11 @@ def turned_exif():
         {"convert": lambda x: Image.fromarray(np.rot90(x)), "exif": turned_exif()},
     ],
 )
-def test_the_same_pixels_in_any_folder_or_zip(save_pictures, faces, options):
+def test_the_same_pixels_in_any_folder_or_archive(save_pictures, faces, options):
     folder = save_pictures(**options)
     assert load_faces(folder).digest == faces.digest
     assert load_faces(shutil.make_archive("packed", "zip", ".", folder)).digest == faces.digest
+    assert load_faces(shutil.make_archive("packed", "xztar", ".", folder)).digest == faces.digest
 
 
 def test_colour_becomes_pillows_grey(save_pictures):
@@ -54,25 +58,31 @@ def test_clutter_is_skipped_and_counted_and_duplicates_are_reported(save_picture
         (folder / name).write_text("clutter")
     shutil.copy(folder / "s1/1.png", folder / "s2/copy.png")
     run = cli("dataset=files dataset.path=faces")
-    assert "61 images of 16x12, 6 people with 10 to 11 each. Files skipped: 6" in run.out
+    assert "60 images of 16x12, 6 people with 10 each. Files skipped: 6" in run.out
     assert "s1/1.png = s2/copy.png" in run.out
     assert Image.open("out/contact_sheet.png").height > 6 * 16
 
 
 def test_patterns_and_exclusions(save_pictures, faces, cli):
     save_pictures("my faces (2), a=b", "take{index}by{person}.png")
-    with pytest.raises(ValueError, match="who is in take1by1.png.*dataset.pattern"):
+    with pytest.raises(ValueError, match="who is in take1by1.png.*?dataset.pattern='[^']+' for 6 people"):
         load_faces("my faces (2), a=b")
     words = ["dataset.path=my faces (2), a=b", r"dataset.pattern=by(\d{1,2})", "dataset.exclude=take1by*|take2*"]
     assert "48 images of 16x12, 6 people" in cli("dataset=files", *words).out
 
 
-def test_linked_folders_are_followed_but_not_in_circles(save_pictures, faces):
+def test_linked_folders_are_followed_but_not_in_circles(save_pictures, faces, link):
     folder = save_pictures()
     (folder / "s3").rename("elsewhere")
-    (folder / "s3").symlink_to(Path("elsewhere").resolve())
-    (folder / "s4" / "loop").symlink_to(folder.resolve())
+    link(folder / "s3", Path("elsewhere").resolve())
+    link(folder / "s4" / "loop", folder.resolve())
     assert load_faces(folder).digest == faces.digest
+
+
+def test_a_broken_link_is_named(save_pictures, link):
+    link(save_pictures() / "s2/x.png", "gone")
+    with pytest.raises(ValueError, match="s2/x.png cannot be read"):
+        load_faces("faces")
 
 
 def test_resizing_makes_mixed_sizes_one(save_pictures, faces):
@@ -92,7 +102,6 @@ def truncate(file):
         (lambda: truncate(Path("faces/s2/3.png")), "s2/3.png cannot be read"),
         (lambda: Path("faces/s2/3.png").write_bytes(b""), "s2/3.png is damaged"),
         (lambda: Path("faces/s2/happy").write_text("?"), "s2/happy is damaged"),
-        (lambda: Path("faces/s2/x.png").symlink_to("gone"), "s2/x.png cannot be read"),
         (
             lambda: Image.new("L", (5, 6)).save("faces/s2/3.png"),
             "s2/3.png is 6x5 but s1/1.png is 16x12; give one size with dataset.resize",
@@ -117,23 +126,84 @@ def test_bad_files_get_one_line_that_names_them(save_pictures, cli, damage, mess
     assert not Path("out").exists()
 
 
-def test_two_levels_of_folders_are_not_guessed_at(save_pictures):
-    save_pictures("faces/train")
-    save_pictures("faces/test")
-    with pytest.raises(ValueError, match="either level"):
+@pytest.mark.parametrize(
+    "name",
+    [
+        "session{half}/s{person}/{index}.png",
+        "s{person}/visit{half}/{index}.png",
+        "east{half}/s{person}_{index}.png",
+        "session{index}/s{person}.png",
+        "cam{half}_s{person}_{index}.png",
+        "0000{person}f{letter}010_94{index:02}.png",
+        "{initial}A.{letter}x.{index}.png",
+    ],
+)
+def test_names_that_could_mean_two_things_get_a_pattern_that_works(pixels, faces, name):
+    for number, image in enumerate(pixels):
+        person, index = divmod(number, 10)
+        parts = {"half": index // 5, "letter": "ab"[index // 5], "initial": "KLMNOP"[person]}
+        (file := Path("faces", name.format(person=person, index=index, **parts))).parent.mkdir(
+            parents=True, exist_ok=True
+        )
+        Image.fromarray(image).save(file)
+    with pytest.raises(ValueError) as refusal:
         load_faces("faces")
-    assert len(set(load_faces("faces", pattern="([^/]+)/[^/]+$").labels)) == 6
+    loaded = load_faces("faces", pattern=re.search("dataset.pattern='([^']+)' for 6 people", str(refusal.value))[1])
+    rows = [np.flatnonzero((faces.images == image).all(axis=(1, 2)))[0] for image in loaded.images]
+    assert len(set(zip(loaded.labels, faces.labels[rows], strict=True))) == 6
+
+
+def test_the_first_yale_databases_own_folder(save_pictures, faces):
+    folder = save_pictures(name="subject0{person}.mood{index}", format="GIF")
+    shutil.copy(folder / "subject01.mood1", folder / "subject01.gif")
+    (folder / "subject02.mood1").rename(folder / "subject02.glasses.gif")
+    (folder / "Readme.txt").write_text("about")
+    assert load_faces(folder).digest == faces.digest
+
+
+def deep_png():
+    def chunk(kind, body):
+        return len(body).to_bytes(4) + kind + body + zlib.crc32(kind + body).to_bytes(4)
+
+    header = (12).to_bytes(4) + (16).to_bytes(4) + bytes([16, 2, 0, 0, 0])
+    return (
+        b"\x89PNG\r\n\x1a\n"
+        + chunk(b"IHDR", header)
+        + chunk(b"IDAT", zlib.compress(bytes(16 * 73)))
+        + chunk(b"IEND", b"")
+    )
+
+
+def deep_tiff():
+    Image.new("RGB", (12, 32)).save(buffer := io.BytesIO(), "TIFF")
+    return buffer.getvalue().replace(b"\x08\x00" * 3, b"\x10\x00" * 3)
+
+
+@pytest.mark.parametrize(
+    "content", [deep_png(), deep_tiff(), b"P6 12 16 1023 " + bytes(16 * 72)], ids=["png", "tiff", "ppm"]
+)
+def test_16_bit_colour_is_refused(save_pictures, content):
+    (save_pictures() / "s1/1.png").write_bytes(content)
+    with pytest.raises(ValueError, match="s1/1.png cannot be read: 16-bit colour"):
+        load_faces("faces")
 
 
 def test_limits_are_checked_before_decoding(save_pictures, monkeypatch):
     Path("huge").mkdir()
-    Path("huge/a_1.pgm").write_bytes(b"P5 9000 9000 255 ")
-    with pytest.raises(ValueError, match=f"9000x9000 is over {pictures.MOST_PIXELS_IN_AN_IMAGE:,} pixels"):
+    for name in ("a_1", "a_2", "b_1", "b_2"):
+        Path(f"huge/{name}.pgm").write_bytes(b"P5 9000 9000 255 ")
+    with pytest.raises(ValueError, match=f"9000x9000 is over {limits.MOST_PIXELS_IN_AN_IMAGE:,} pixels"):
         load_faces("huge")
     with pytest.raises(ValueError, match="60 images of 9000x9000 are over the limit"):
         load_faces(save_pictures(), resize=9000)
     with zipfile.ZipFile("bomb.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("a/1.png", bytes(2**21))
-    monkeypatch.setattr(pixels, "MOST_UNPACKED_BYTES", 2**20)
+    monkeypatch.setattr(limits, "MOST_UNPACKED_BYTES", 2**20)
     with pytest.raises(ValueError, match="bomb.zip unpacks to"):
         load_faces("bomb.zip")
+    Path("faces/zeros.png").write_bytes(bytes(2**21))
+    with pytest.raises(ValueError, match="bomb.tar.gz unpacks to"):
+        load_faces(shutil.make_archive("bomb", "gztar", "faces"))
+    Path("long.csv").write_text("1,2\n" * 2**19)
+    with pytest.raises(ValueError, match="long.csv unpacks to"):
+        load_faces("long.csv")

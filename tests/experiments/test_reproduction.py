@@ -29,7 +29,7 @@ def test_the_main_rows(real_data, cli, words, expected):
 def test_crc_the_pca_family_and_twr_reproduce_under_the_papers_rule(real_data, cli, root, tmp_path):
     (tmp_path / "table").mkdir()
     for number in (1, 2):
-        text = (root / "conf" / "table" / f"{number}.yaml").read_text()
+        text = (root / "conf" / "table" / f"{number}.yaml").read_text("utf-8")
         (tmp_path / "table" / f"core{number}.yaml").write_text(text.replace("ulr, in, dfd, twr, law, block_twr", "twr"))
     cells = cli("-m table=core1,core2", "-cd", str(tmp_path)).read("summary").query("method != 'Fisherface'")
     assert len(cells) == 72

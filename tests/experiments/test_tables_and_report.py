@@ -72,8 +72,8 @@ def test_table_six_runs_on_files_in_ars_layout(cli, tmp_path):
     cells = run.read("table6").dropna(subset="published")
     assert len(cells) == 40
     assert set(cells["verdict"]) <= {"reproduced", "higher", "lower"}
-    assert "Preprocessed by LAW" in Path("out/table6.tex").read_text()
-    assert 'class="lower"' in Path("out/report.html").read_text()
+    assert "Preprocessed by LAW" in Path("out/table6.tex").read_text("utf-8")
+    assert 'class="lower"' in Path("out/report.html").read_text("utf-8")
     compile_latex("out/table6.tex", "out/table6_fixed_dim.tex")
 
 
@@ -88,7 +88,7 @@ def test_missing_databases_fail_their_tables_and_lose_nothing_else(cli):
     assert "Put PIE_pose27.mat in" in run.err
     assert run.read("summary")["published"].count() == 420
     assert len(list(Path("out/figures").glob("*.pdf"))) == len(list(Path("out/figures").glob("*.png"))) == 10
-    report = Path("out/report.html").read_text()
+    report = Path("out/report.html").read_text("utf-8")
     assert report.count('src="data:image/png') == 10
     assert not re.search(r'(src|href)="(?!data:|#)', report)
 
@@ -126,12 +126,21 @@ def test_names_stay_text_everywhere(cli):
     for file in ("scores", "summary"):
         assert list(dict.fromkeys(run.read(file)["method"])) == NAMES
     for file in Path("out").glob("*.csv"):
-        assert not [cell for row in csv.reader(file.read_text().splitlines()) for cell in row if cell.startswith("=")]
-    headings = re.findall(r"<tr><th>([^<]*)</th><td", Path("out/report.html").read_text())
+        assert not [
+            cell for row in csv.reader(file.read_text("utf-8").splitlines()) for cell in row if cell.startswith("=")
+        ]
+    headings = re.findall(r"<tr><th>([^<]*)</th><td", Path("out/report.html").read_text("utf-8"))
     assert [html.unescape(heading) for heading in headings[: len(NAMES)]] == NAMES
-    assert r"| \<b\> |" in Path("out/summary.md").read_text()
-    latex = Path("out/summary.tex").read_text()
+    assert r"| \<b\> |" in Path("out/summary.md").read_text("utf-8")
+    latex = Path("out/summary.tex").read_text("utf-8")
     assert all(
         text in latex for text in [r"HQ\_A &", r"50\% &", r"a\&b &", r"\textless{}b\textgreater{} &", r"\textbf{"]
     )
     compile_latex("out/summary.tex")
+
+
+def test_a_carriage_return_in_a_label_stays_in_its_cell(cli):
+    scores = cli(SMALL, "prep.label=one\rtwo").read("scores")
+    assert set(scores["method"]) == {"one\rtwo+PCA II"}
+    with Path("out/summary.csv").open(newline="", encoding="utf-8") as file:
+        assert len(list(csv.reader(file))) == 4

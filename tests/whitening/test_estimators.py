@@ -39,6 +39,7 @@ def test_estimators_are_their_functions_on_stacks_and_rows(kind, function, faces
         (lambda x: TWR().fit(x.reshape(60, -1)), "rows of 192 values: pass image_shape"),
         (lambda x: TWR(image_shape=(5, 5)).fit(x.reshape(60, -1)), r"\(5, 5\), but X has rows of 192"),
         (lambda x: TWR().fit(x).transform(x.swapaxes(1, 2)), r"shape \(12, 16\), but the fit was on \(16, 12\)"),
+        (lambda x: DenseWhitening().transform(x[:3].T), "one picture with channels"),
         (lambda x: TWR(rank=40).fit(x), "got 40"),
         (lambda x: LAW().fit(np.where(np.arange(60)[:, None, None] == 7, np.nan, x)), "image 7 has NaN"),
     ],

@@ -170,3 +170,17 @@ def test_bad_arguments_are_quoted(call, message):
 
 def test_sizes_can_be_text(pixels):
     assert_array_equal(law(pixels, "2x4", stride="1x2"), law(pixels, (2, 4), stride=(1, 2)))
+
+
+@pytest.mark.parametrize("function", [twr, law, block_twr, dense_whitening])
+def test_colour_is_refused_unless_its_axis_is_named(function):
+    pictures = np.random.default_rng(0).random((2, 16, 24, 3))
+    expected = np.stack([function(pictures[..., channel]) for channel in range(3)], axis=-1)
+    assert_array_equal(function(pictures, channel_axis=-1), expected)
+    assert_allclose(function(pictures[0], channel_axis=2), expected[0], atol=1e-12)
+    out = np.empty((2, 3, 16, 24))
+    assert function(np.moveaxis(pictures, 3, 1), channel_axis=1, out=out) is out
+    assert_array_equal(np.moveaxis(out, 1, 3), expected)
+    for colour in (pictures, pictures[0], pictures[0, :, :, :1]):
+        with pytest.raises(ValueError, match="channel_axis"):
+            function(colour)

@@ -1,11 +1,11 @@
-"""The evaluation protocols, each also a scikit-learn cross-validator.
+"""The protocols that need only the labels, each also a scikit-learn cross-validator.
 
 A split depends only on the labels, the column, the repeat and the seed, so all methods meet the same splits.
 """
 
-import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,60 +13,43 @@ from sklearn.model_selection import BaseCrossValidator
 
 from whitening.arguments import check_choice, check_count, check_number
 
+from ..data.faces import Faces
+from ..data.labels import codes_of
+from ..errors import InputError
 from .corruption import KINDS, Corruption
-from .data.faces import codes_of
-from .errors import InputError
-
-
-@dataclass(frozen=True, eq=False)
-class Trial:
-    """One split, and its place in a table."""
-
-    column: str
-    repeat: int
-    train: np.ndarray
-    test: np.ndarray
-    seed: int  #: for whatever is random in a method
-    clusters: int | None = None  #: if set, `train` is clustered without its labels and `test` is the same images
-    corruption: Corruption | None = None  #: what is done to the test images
-
-
-def _generator(seed: int, column: str, repeat: int) -> np.random.Generator:
-    return np.random.default_rng([check_count(seed, "seed", 0), zlib.crc32(column.encode()), repeat])
+from .split import Protocol, Split, generator
 
 
 def _listed(values: Any, name: str) -> list:
-    listed = list(dict.fromkeys(values)) if np.iterable(values) and not isinstance(values, str) else [values]
-    if not listed:
-        raise InputError(f"{name} is empty")
-    return listed
+    listed = list(values) if np.iterable(values) and not isinstance(values, str) else [values]
+    if not listed or not all(isinstance(value, Real) for value in listed):
+        raise InputError(f"{name} must be a number or a list of numbers; got {values!r}")
+    return list(dict.fromkeys(listed))
 
 
-class Protocol(BaseCrossValidator):
-    """Yields trials for the harness, and their (train, test) indices for scikit-learn."""
+class Splitter(Protocol, BaseCrossValidator):
+    """Yields splits for the harness, and their (train, test) indices for scikit-learn."""
 
     repeats = 1
 
-    def columns(self) -> list[str]:
-        """The names of the table's columns."""
-        raise NotImplementedError
+    def splits(self, faces: Faces) -> Iterator[Split]:
+        return self._splits(faces.labels, faces.subsets)
 
-    def trials(self, y: Any, groups: Any = None) -> Iterator[Trial]:
-        """Every split of every column."""
+    def _splits(self, y: Any, groups: Any = None) -> Iterator[Split]:
         raise NotImplementedError
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """The (train, test) indices of `trials`."""
+        """The (train, test) indices of `splits`."""
         if y is None:
             raise InputError(f"{type(self).__name__} needs the labels y")
-        return ((trial.train, trial.test) for trial in self.trials(y, groups))
+        return ((split.train, split.test) for split in self._splits(y, groups))
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """How many splits there are."""
         return len(self.columns()) * self.repeats
 
 
-class RandomSplits(Protocol):
+class RandomSplits(Splitter):
     """`q` random images of each person train and the rest test, `repeats` times for each q (Tables I and II)."""
 
     def __init__(self, q: int | Sequence[int] = 2, repeats: int = 20, seed: int = 0) -> None:
@@ -77,24 +60,27 @@ class RandomSplits(Protocol):
     def columns(self) -> list[str]:
         return [f"q={q}" for q in _listed(self.q, "protocol.q")]
 
-    def trials(self, y: Any, groups: Any = None) -> Iterator[Trial]:
+    def _splits(self, y: Any, groups: Any = None) -> Iterator[Split]:
         codes = codes_of(y)
         counts, grouped = np.bincount(codes), np.argsort(codes, kind="stable")
         place = np.arange(len(codes)) - np.repeat(np.cumsum(counts) - counts, counts)
         for q in _listed(self.q, "protocol.q"):
             if check_count(q, "protocol.q") >= counts.min():
                 person = np.asarray(y).ravel()[codes == counts.argmin()][0]
+                cures = [f"leave out such people with dataset.min_images={q + 1}"] * int((counts > q).sum() > 1)
+                cures += ["lower protocol.q"] * int(counts.min() > 1)
                 raise InputError(
-                    f"person {person} has {counts.min()} image(s), but q={q} needs {q + 1}: lower protocol.q"
+                    f"person {person} has {counts.min()} image(s), but q={q} needs {q + 1}: "
+                    + (", or ".join(cures) or "nearly every image has a label of its own, so check the labels")
                 )
             for repeat in range(check_count(self.repeats, "protocol.repeats")):
-                rng = _generator(self.seed, f"q={q}", repeat)
+                rng = generator(self.seed, f"q={q}", repeat)
                 shuffled = grouped[np.lexsort((rng.random(len(codes)), codes[grouped]))]
                 train, test = np.sort(shuffled[place < q]), np.sort(shuffled[place >= q])
-                yield Trial(f"q={q}", repeat, train, test, int(rng.integers(2**31)))
+                yield Split(f"q={q}", repeat, train, test, int(rng.integers(2**31)))
 
 
-class LightingSubsets(Protocol):
+class LightingSubsets(Splitter):
     """Subset `train` trains and each of `test` is a column (Table III). `groups` is each image's subset."""
 
     __metadata_request__split = {"groups": True}
@@ -107,7 +93,7 @@ class LightingSubsets(Protocol):
     def columns(self) -> list[str]:
         return [f"subset={subset}" for subset in _listed(self.test, "protocol.test")]
 
-    def trials(self, y: Any, groups: Any = None) -> Iterator[Trial]:
+    def _splits(self, y: Any, groups: Any = None) -> Iterator[Split]:
         if groups is None:
             raise InputError(
                 "protocol=subsets needs each image's lighting subset: use dataset=yaleb_subsets or synthetic"
@@ -120,11 +106,11 @@ class LightingSubsets(Protocol):
             if not len(members):
                 raise InputError(f"there are no images in Subset {subset}")
         for subset in tests:
-            seed = int(_generator(self.seed, f"subset={subset}", 0).integers(2**31))
-            yield Trial(f"subset={subset}", 0, rows[self.train], rows[subset], seed)
+            seed = int(generator(self.seed, f"subset={subset}", 0).integers(2**31))
+            yield Split(f"subset={subset}", 0, rows[self.train], rows[subset], seed)
 
 
-class ClusteringDraws(Protocol):
+class ClusteringDraws(Splitter):
     """All the images of `k` random people are clustered, `repeats` times for each k (Tables IV to VI)."""
 
     def __init__(self, k: int | Sequence[int] = (2, 4, 6, 8, 10), repeats: int = 20, seed: int = 0) -> None:
@@ -135,18 +121,18 @@ class ClusteringDraws(Protocol):
     def columns(self) -> list[str]:
         return [f"k={k}" for k in _listed(self.k, "protocol.k")]
 
-    def trials(self, y: Any, groups: Any = None) -> Iterator[Trial]:
+    def _splits(self, y: Any, groups: Any = None) -> Iterator[Split]:
         codes = codes_of(y)
         for k in _listed(self.k, "protocol.k"):
             if check_count(k, "protocol.k", 2) > codes.max() + 1:
                 raise InputError(f"k={k} is more than the {codes.max() + 1} people: lower protocol.k")
             for repeat in range(check_count(self.repeats, "protocol.repeats")):
-                rng = _generator(self.seed, f"k={k}", repeat)
+                rng = generator(self.seed, f"k={k}", repeat)
                 rows = np.flatnonzero(np.isin(codes, rng.permutation(codes.max() + 1)[:k]))
-                yield Trial(f"k={k}", repeat, rows, rows, int(rng.integers(2**31)), clusters=k)
+                yield Split(f"k={k}", repeat, rows, rows, int(rng.integers(2**31)), clusters=k)
 
 
-class CorruptedSplits(Protocol):
+class CorruptedSplits(Splitter):
     """`RandomSplits` for one q, with a column for each percentage of "occlusion" or "noise" in the test images.
 
     A cross-validator can only give the indices; apply `Corruption` to the test images yourself.
@@ -169,10 +155,10 @@ class CorruptedSplits(Protocol):
     def columns(self) -> list[str]:
         return [f"{self.kind}={level}" for level in _listed(self.levels, "protocol.levels")]
 
-    def trials(self, y: Any, groups: Any = None) -> Iterator[Trial]:
+    def _splits(self, y: Any, groups: Any = None) -> Iterator[Split]:
         kind = check_choice(self.kind, "protocol.kind", KINDS)
-        clean = list(RandomSplits(check_count(self.q, "protocol.q"), self.repeats, self.seed).trials(y))
+        clean = list(RandomSplits(check_count(self.q, "protocol.q"), self.repeats, self.seed)._splits(y))
         for column, level in zip(self.columns(), _listed(self.levels, "protocol.levels"), strict=True):
             percent = check_number(level, "each of protocol.levels", 100)
             corruption = Corruption(kind, percent, self.seed) if percent else None
-            yield from (replace(trial, column=column, corruption=corruption) for trial in clean)
+            yield from (replace(split, column=column, corruption=corruption) for split in clean)

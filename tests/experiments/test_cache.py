@@ -1,5 +1,5 @@
 import importlib
-import json
+import os
 import re
 import signal
 import sys
@@ -9,8 +9,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from experiments import read_results, run_experiment
-from experiments.atomic import replacing
+from experiments import run_experiment
 
 SMALL = "dataset=synthetic dataset.count=5 dataset.lights=10 protocol.repeats=4 protocol.q=2"
 SCALED = """
@@ -98,7 +97,7 @@ def test_failures_lose_no_other_job_are_all_listed_and_are_never_cached(cli, own
     assert computed(cli(line, status=1)) == 4
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("how", [signal.SIGTERM, *([signal.SIGINT, signal.SIGKILL] if os.name == "posix" else [])])
 def test_an_interrupted_run_resumes_with_identical_scores(cli, spawn, own_method, how):
     own_method(SLOW)
     line = "dataset=synthetic protocol.q=2 -cd conf prep=mine"
@@ -111,37 +110,3 @@ def test_an_interrupted_run_resumes_with_identical_scores(cli, spawn, own_method
     resumed = cli(f"{line} cache=store n_jobs=4")
     assert 0 < computed(resumed) <= 18
     assert resumed.read("scores").equals(cli(f"{line} cache=false n_jobs=4", out="whole").read("scores"))
-
-
-def test_runs_started_together_each_get_a_whole_folder(spawn):
-    processes = [spawn(SMALL) for _ in range(2)]
-    assert [process.wait() for process in processes] == [0, 0]
-    first, second = (read_results(folder / "scores.csv") for folder in Path("outputs").iterdir())
-    assert len(first) == 4
-    assert first.equals(second)
-
-
-def test_a_failed_write_leaves_the_old_file():
-    Path("file").write_text("old")
-    with pytest.raises(ZeroDivisionError), replacing(Path("file")) as scratch:
-        scratch.write_text(f"{scratch.write_text('half') / 0}")
-    assert [(file.name, file.read_text()) for file in Path().iterdir()] == [("file", "old")]
-
-
-def test_a_folder_keeps_the_tables_that_were_not_rerun(cli):
-    cli(f"table=1 {SMALL}")
-    before = Path("out/scores.csv").read_text()
-    cli(f"{SMALL} prep=law")
-    cli(f"{SMALL} prep=twr")
-    assert Path("out/scores.csv").read_text().startswith(before)
-    assert set(read_results("out/scores.csv").query("table == 'run'")["prep"]) == {"twr"}
-    assert len(json.loads(Path("out/run.json").read_text())["runs"]) == 2
-    assert "Table I" in Path("out/report.html").read_text()
-
-
-def test_a_folder_of_another_format_or_inside_the_data_is_refused(cli, save_pictures):
-    Path("out").mkdir()
-    Path("out/run.json").write_text('{"format": 99}')
-    assert "has format 99" in cli(SMALL, status=2).err
-    save_pictures()
-    assert "inside the data" in cli("dataset=files dataset.path=faces", out="faces/results", status=2).err
