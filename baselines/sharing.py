@@ -1,4 +1,4 @@
-"""Letting estimators that are fitted on the very same array share one decomposition of it."""
+"""Letting estimators that are fitted on the same training images share one decomposition of it."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 T = TypeVar("T")
-_memo: ContextVar[dict | None] = ContextVar("memo", default=None)
+_memo: ContextVar[list | None] = ContextVar("memo", default=None)
 
 
 @contextmanager
 def shared_work() -> Iterator[None]:
-    """Within this block, a `shareable` function runs once for each read-only array and arguments."""
-    token = _memo.set({})
+    """Within this block, a `shareable` function runs once for equal read-only arrays and arguments."""
+    token = _memo.set([])
     try:
         yield
     finally:
@@ -30,9 +30,10 @@ def shareable(function: Callable[..., T]) -> Callable[..., T]:
         memo = _memo.get()
         if memo is None or array.flags.writeable:
             return function(array, *args)
-        key = (function, array.ctypes.data, array.shape, array.strides, args)
-        if key not in memo:
-            memo[key] = (function(array, *args), array)  # holding the array keeps its address from being reused
-        return memo[key][0]
+        for call, earlier, result in memo:
+            if call == (function, args) and np.array_equal(earlier, array):
+                return result
+        memo.append(((function, args), array, result := function(array, *args)))
+        return result
 
     return wrapper

@@ -4,22 +4,23 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from whitening.arguments import Size, check_choice
-from whitening.base import ImageEstimator
 from whitening.core import Array
 from whitening.labels import class_means, encode_labels
+
+from ..reducers.pca2d import FeatureMatrices
+from .scores import ScoringClassifier
 
 _CHUNK_VALUES = 2**17
 
 
-class NearestCentroid(ClassifierMixin, ImageEstimator):
+class NearestCentroid(ScoringClassifier):
     """Picks the class whose mean is nearest. One image a class is enough.
 
     `metric` is "euclidean", or "columns" for 2DPCA's sum of the distances between matching columns of feature
-    matrices. None is Euclidean, except that the harness puts the reducer's own metric in its place.
+    matrices. None is "columns" for what `TwoDPCA` returns, and otherwise Euclidean.
     """
 
     def __init__(self, metric: str | None = None, *, image_shape: Size | None = None) -> None:
@@ -34,26 +35,31 @@ class NearestCentroid(ClassifierMixin, ImageEstimator):
         """Average each class."""
         check_choice(self.metric or "euclidean", "metric", ("euclidean", "columns"))
         rows = self._validate_rows(X, reset=True)
+        self.matrix_shape_ = self.image_shape_ if self.needs_images else None
+        if self.metric is None and isinstance(X, FeatureMatrices):
+            self.matrix_shape_ = self.image_shape_ or X.matrix_shape
         self.classes_, codes = encode_labels(y, len(rows))
         self.centroids_ = class_means(rows, codes)
         return self
 
     def linear_rule(self) -> tuple[Array, Array] | None:
         """W and b such that the class is the largest of `x @ W.T + b`, if the metric allows that."""
-        if self.needs_images:
+        if self.matrix_shape_:
             return None
         middle = self.centroids_.mean(axis=0)  # measuring from here keeps an offset from costing digits
         weights = self.centroids_ - middle
         return weights, -np.vecdot(weights, weights) / 2 - weights @ middle
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        """The nearest class of each image."""
+    def match_scores(self, X: ArrayLike) -> Array:
+        """Minus the distance from each image to each class's mean, of shape (images, classes)."""
         check_is_fitted(self)
-        features = self._validate(X, reset=False)
-        rule = self.linear_rule()
-        if rule is None:
-            return self.classes_[self._column_distances(features).argmin(axis=1)]
-        return self.classes_[(features.reshape(len(features), -1) @ rule[0].T + rule[1]).argmax(axis=1)]
+        rows = self._validate_rows(X, reset=False)
+        if self.matrix_shape_:
+            return -self._column_distances(rows.reshape(-1, *self.matrix_shape_))
+        middle = self.centroids_.mean(axis=0)
+        rows, centroids = rows - middle, self.centroids_ - middle
+        squares = np.vecdot(rows, rows)[:, None] - 2 * rows @ centroids.T + np.vecdot(centroids, centroids)
+        return -np.sqrt(np.maximum(squares, 0))
 
     def _column_distances(self, features: Array) -> Array:
         centroids = np.ascontiguousarray(self.centroids_.reshape(-1, *features.shape[1:]).T)  # (k, h, C)

@@ -8,6 +8,7 @@ _RELAXATION = 1.8
 _STEPS_BETWEEN_CHECKS = 10
 _MOST_STEPS = 3000
 _MOST_WEIGHTED_STEPS = 300
+_FEWEST_PIXELS_FOR_SINGLE = 64
 
 
 def settled(new: Array, old: Array, tol: float) -> np.ndarray:
@@ -27,7 +28,7 @@ class BatchLasso:
     def __init__(self, atoms: Array, penalty: float) -> None:
         self.gram = atoms @ atoms.T
         # Products with whole images are most of the reweighting methods' time, and single precision halves it.
-        self.atoms = atoms.astype(np.float32)
+        self.atoms = atoms.astype(np.float32 if atoms.shape[1] >= _FEWEST_PIXELS_FOR_SINGLE else np.float64)
         values, vectors = np.linalg.eigh(self.gram)
         real = values[values > 1e-9 * values[-1]]
         rho = float(np.median(real)) if len(real) else 1.0  # convergence is quickest near the middle of the spectrum
@@ -60,8 +61,8 @@ class BatchLasso:
         return result
 
     def errors(self, codes: Array, probes: Array) -> Array:
-        """A x - y, in single precision."""
-        errors = codes.astype(np.float32) @ self.atoms
+        """A x - y, in the precision of `atoms`."""
+        errors = codes.astype(self.atoms.dtype) @ self.atoms
         errors -= probes
         return errors
 

@@ -1,6 +1,10 @@
 """Nuclear norm matrix regression (Yang, Qian, Luo, Zhang and Gao 2014)."""
 
+from functools import partial
+
 import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
 
 from whitening.arguments import Size, check_count, check_number
 from whitening.core import Array
@@ -102,7 +106,17 @@ class NMR(RegressionClassifier):
                 active, probes, error, dual = (array[~done] for array in (active, probes, error, dual))
         return result
 
-    def _decide(self, probes: Array) -> np.ndarray:
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The class of each probe."""
+        best = self.leading_scores(X, 1).argmax(axis=1)
+        return self.classes_[best]
+
+    def leading_scores(self, X: ArrayLike, count: int) -> Array:
+        """`match_scores`, with minus infinity in place of some that are not among a probe's `count` largest."""
+        check_is_fitted(self)
+        return -self._by_batch(partial(self._misfits, count=count), X, len(self.classes_))
+
+    def _misfits(self, probes: Array, count: int | None = None) -> Array:
         codes = self._code(probes)
         fits = codes @ self.atoms_
         parts = list(zip(self._by_class(codes.T), self._by_class(self.atoms_), strict=True))
@@ -115,9 +129,10 @@ class NMR(RegressionClassifier):
 
         norms = np.full(bounds.shape, np.inf)
         for classes in np.argsort(bounds, axis=1, kind="stable").T:
-            rows = np.flatnonzero(bounds[np.arange(len(fits)), classes] <= norms.min(axis=1))
+            to_beat = np.sort(norms, axis=1)[:, :count][:, -1]
+            rows = np.flatnonzero(bounds[np.arange(len(fits)), classes] <= to_beat)
             if not len(rows):
                 break
             rest = np.array([fits[i] - parts[classes[i]][0][:, i] @ parts[classes[i]][1] for i in rows])
             norms[rows, classes[rows]] = nuclear_norms(self._as_matrices(rest))
-        return norms.argmin(axis=1)
+        return norms

@@ -6,20 +6,21 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import block_diag, csr_array
-from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from whitening.arguments import check_number
-from whitening.base import ImageEstimator
 from whitening.core import Array
 from whitening.labels import encode_labels
 from whitening.threads import for_chunks, serial_blas
 
 from ..subspace import principal_subspace, unit_rows
+from .scores import ScoringClassifier
+
+_SMALLEST_CODE = 1e-100  # a class with no share in the code loses to all others, yet has a finite score
 
 
-class RegressionClassifier(ClassifierMixin, ImageEstimator):
+class RegressionClassifier(ScoringClassifier):
     """Codes probes over the training images, a batch at a time, and picks the class that explains each best.
 
     Training images are the rows of `atoms_`, grouped by class. Subclasses write `_prepare` and `_code`.
@@ -45,19 +46,19 @@ class RegressionClassifier(ClassifierMixin, ImageEstimator):
             self._prepare()
         return self
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        """The class of each probe."""
+    def match_scores(self, X: ArrayLike) -> Array:
+        """Minus what each class leaves unexplained of each probe, of shape (probes, classes)."""
         check_is_fitted(self)
-        return self.classes_[self._by_batch(self._decide, X, (), int)]
+        return -self._by_batch(self._misfits, X, len(self.classes_))
 
     def coefficients(self, X: ArrayLike) -> Array:
         """Each probe's code, of shape (probes, training images), in the order given to `fit`."""
         check_is_fitted(self)
-        return self._by_batch(self._code, X, (len(self.atoms_),), float)[:, np.argsort(self.order_)]
+        return self._by_batch(self._code, X, len(self.atoms_))[:, np.argsort(self.order_)]
 
-    def _by_batch(self, function: Callable, X: ArrayLike, shape: tuple[int, ...], dtype: type) -> np.ndarray:
+    def _by_batch(self, function: Callable, X: ArrayLike, width: int) -> Array:
         rows = self._validate_rows(X, reset=False)
-        result: np.ndarray = np.empty((len(rows), *shape), dtype)
+        result = np.empty((len(rows), width))
 
         def work(batch: slice) -> None:
             result[batch] = function(self._scale(rows[batch]))
@@ -79,8 +80,8 @@ class RegressionClassifier(ClassifierMixin, ImageEstimator):
     def _code(self, probes: Array) -> Array:
         raise NotImplementedError
 
-    def _decide(self, probes: Array) -> np.ndarray:
-        return self._residuals(probes, self._code(probes)).argmin(axis=1)
+    def _misfits(self, probes: Array) -> Array:
+        return self._residuals(probes, self._code(probes))
 
     def _residuals(self, probes: Array, codes: Array) -> Array:
         """|y - A_c x_c|^2 for each probe and class, expanded so that no image is rebuilt."""
@@ -135,8 +136,7 @@ class CRC(RegressionClassifier):
     def _code(self, probes: Array) -> Array:
         return probes @ self.projector_.T
 
-    def _decide(self, probes: Array) -> np.ndarray:
+    def _misfits(self, probes: Array) -> Array:
         codes = self._code(probes)
         sizes = self._class_sums(codes * codes)
-        ratios = np.divide(self._residuals(probes, codes), sizes, out=np.full_like(sizes, np.inf), where=sizes > 0)
-        return ratios.argmin(axis=1)
+        return self._residuals(probes, codes) / np.maximum(sizes, _SMALLEST_CODE) + (sizes == 0) / _SMALLEST_CODE

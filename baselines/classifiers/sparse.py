@@ -65,7 +65,7 @@ class RSC(SRC):
         check_count(self.rounds, "rounds")
 
     def _solve(self, probes: Array) -> Array:
-        state, pixels = super()._solve(probes), probes.astype(np.float32)
+        state, pixels = super()._solve(probes), probes.astype(self.lasso_.atoms.dtype)
         codes = np.full(state.shape, 1 / state.shape[1])  # the first errors are against the mean training image
         place = max(1, int(self.inliers * pixels.shape[1])) - 1
         for _ in range(self.rounds):
@@ -97,7 +97,7 @@ class _HalfQuadratic(SRC):
         raise NotImplementedError
 
     def _solve(self, probes: Array) -> Array:
-        state, pixels = super()._solve(probes), probes.astype(np.float32)
+        state, pixels = super()._solve(probes), probes.astype(self.lasso_.atoms.dtype)
         active, codes = np.arange(len(state)), self.lasso_.code(state)
         for _ in range(self.rounds):
             state[active] = self._round(pixels, codes, self.lasso_.errors(codes, pixels), state[active])

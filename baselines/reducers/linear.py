@@ -1,6 +1,6 @@
 """What PCA, its variants and Fisherface share: features that are combinations of the principal axes."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,6 +31,15 @@ class LinearReducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ImageEsti
         self.mixing_ = self._mixing(self.subspace_, y)
         self.n_components_ = self._n_features_out = self.mixing_.shape[-1]
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds only the mean and the projection. The decomposition would give away the training faces."""
+        state = dict(super().__getstate__())
+        if "subspace_" in state:
+            nothing = np.empty((0, self.n_components_))
+            state["subspace_"] = Subspace(self.subspace_.mean, np.empty(0), nothing, self.components_, None)
+            state["mixing_"] = np.ones(self.n_components_)
+        return state
 
     def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> Array:
         """Fit, and return the training features, which the decomposition already holds."""

@@ -1,6 +1,6 @@
 """Two-dimensional PCA (Yang, Zhang, Frangi and Yang 2004)."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +15,15 @@ from ..sharing import shareable
 from .pca import DEFAULT_DIM
 
 
+class FeatureMatrices(np.ndarray):
+    """An array of 2DPCA's features, by which `NearestCentroid` knows to use 2DPCA's distance."""
+
+    matrix_shape: tuple[int, ...] | None
+
+    def __array_finalize__(self, source: Any) -> None:
+        self.matrix_shape = getattr(source, "matrix_shape", None)
+
+
 @shareable
 def _image_axes(images: Array) -> Array:
     lines = (images - images.mean(axis=0)).reshape(-1, images.shape[2])
@@ -24,11 +33,10 @@ def _image_axes(images: Array) -> Array:
 class TwoDPCA(TransformerMixin, ImageEstimator):
     """Maps images (n, h, w) to feature matrices (n, h, k). `dim` is k, or a fraction of w.
 
-    Its distance is the sum over matching columns: follow it with `NearestCentroid(metric="columns")`.
+    Its distance is the sum over matching columns, which `NearestCentroid` takes by default after it.
     """
 
     needs_images = True
-    feature_metric = "columns"
 
     def __init__(self, dim: float = DEFAULT_DIM, *, image_shape: Size | None = None) -> None:
         self.dim = dim
@@ -44,5 +52,6 @@ class TwoDPCA(TransformerMixin, ImageEstimator):
     def transform(self, X: ArrayLike) -> Array:
         """Project each image's rows."""
         check_is_fitted(self)
-        features = self._validate(X, reset=False) @ self.axes_
+        features = (self._validate(X, reset=False) @ self.axes_).view(FeatureMatrices)
+        features.matrix_shape = features.shape[1:]
         return in_form_of(X, features)

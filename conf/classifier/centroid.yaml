@@ -2,4 +2,4 @@
 _target_: baselines.NearestCentroid
 label: NC
 implied: true
-metric: null  # the reducer's own: columns after 2DPCA, otherwise euclidean
+metric: null  # columns after 2DPCA, otherwise euclidean

@@ -75,7 +75,7 @@ class ArrayReader:
             yield from self._h5(file, matlab=True)
             return
         self._allow(_unpacked_v5_size(file))
-        for name, value in loadmat(file).items():
+        for name, value in loadmat(file, spmatrix=False).items():
             if not name.startswith("__"):
                 yield from _fields(name, self._from_v5(value))
 

@@ -1,8 +1,11 @@
+import pickle
+
 import numpy as np
 import pytest
 import scipy.linalg
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import decomposition, neighbors
+from sklearn.pipeline import make_pipeline
 
 from baselines import PCA, Fisherface, ImageCentredPCA, NearestCentroid, TwoDPCA, WhitenedPCA
 from baselines.sharing import shared_work
@@ -82,3 +85,20 @@ def test_a_decomposition_is_shared_only_for_an_array_that_cannot_change():
         rows.flags.writeable = False
         assert PCA(3).fit(rows).subspace_ is WhitenedPCA().fit(rows).subspace_
     assert PCA().fit(rows).subspace_ is not PCA().fit(rows).subspace_
+
+
+@pytest.mark.parametrize("kind", [PCA, ImageCentredPCA, WhitenedPCA, Fisherface])
+def test_a_pickle_has_the_projection_and_not_the_training_faces(kind):
+    rows, labels = RNG.random((60, 400)), np.arange(60) % 4
+    fitted = (kind() if kind is Fisherface else kind(3)).fit(rows, labels)
+    stored = pickle.dumps(fitted)
+    assert len(stored) < rows[:5].nbytes
+    assert_allclose(pickle.loads(stored).transform(rows), fitted.transform(rows))
+
+
+@pytest.mark.parametrize("shape", [(16, 12), (192,)])
+def test_a_pipeline_takes_2dpcas_distance_by_default(faces, shape):
+    images = faces.images.reshape(60, *shape)
+    pipeline = make_pipeline(TwoDPCA(5, image_shape=(16, 12)), NearestCentroid()).fit(images[::2], faces.labels[::2])
+    named = make_pipeline(TwoDPCA(5), NearestCentroid("columns")).fit(faces.images[::2], faces.labels[::2])
+    assert_allclose(pipeline.decision_function(images), named.decision_function(faces.images))
