@@ -1,4 +1,4 @@
-"""`python run.py ARGS` is `twr-law ARGS`. See `python run.py --help`."""
+"""`python run.py ARGS` is `twr-law ARGS`. Shell completion looks here for the words @hydra.main, which `main` calls."""
 
 import sys
 

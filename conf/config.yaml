@@ -1,12 +1,13 @@
 defaults:
   - _self_
-  - dataset: synthetic
-  - protocol: splits    # or the dataset's `protocol`
-  - prep: twr
-  - reducer: pca2       # or the classifier's `reducer`
-  - classifier: centroid  # or the protocol's `classifier`
   - table: null
   - figure: null
+  # Left out, these are filled in by the table or figure, if there is one, or else they are:
+  - dataset: ${usual:dataset}        # synthetic
+  - protocol: ${usual:protocol}      # the dataset's `protocol`, or splits
+  - prep: ${usual:prep}              # twr
+  - reducer: ${usual:reducer}        # the classifier's `reducer`, or pca2
+  - classifier: ${usual:classifier}  # the protocol's `classifier`, or centroid
 
 out: null         # the output folder; null makes a new one under outputs/
 seed: 0
@@ -16,6 +17,7 @@ download: true
 backend: threads  # threads, processes or dask
 scheduler: null   # a Dask scheduler's address; null starts a local cluster
 
+report: null      # a run folder whose tables and plots to write again, instead of an experiment
 whiten: null      # a folder or zip of pictures to whiten, instead of an experiment
 format: png       # for whiten: png or npy
 resize: null      # for whiten: HxW

@@ -1,4 +1,4 @@
-"""The harness: datasets -> protocols -> runner -> scores -> tables, figures and the report."""
+"""The harness: config -> experiment -> predictions -> metrics -> reports."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -10,22 +10,24 @@ if TYPE_CHECKING:
     from .api import run_experiment as run_experiment
     from .data.faces import Faces as Faces
     from .data.files import load_faces as load_faces
-    from .output.csv_files import read_results as read_results
+    from .metrics.paired import compare as compare
     from .protocols import ClusteringDraws as ClusteringDraws
     from .protocols import CorruptedSplits as CorruptedSplits
     from .protocols import Corruption as Corruption
     from .protocols import GivenSplit as GivenSplit
     from .protocols import LightingSubsets as LightingSubsets
     from .protocols import RandomSplits as RandomSplits
-    from .tables.statistics import compare as compare
+    from .runs.csv_files import read_results as read_results
+    from .runs.folder import read_run as read_run
 
 _HOMES = {
     "api": ("load_dataset", "run_experiment"),
     "data.faces": ("Faces",),
     "data.files": ("load_faces",),
-    "output.csv_files": ("read_results",),
+    "runs.folder": ("read_run",),
+    "runs.csv_files": ("read_results",),
     "protocols": ("ClusteringDraws", "CorruptedSplits", "Corruption", "GivenSplit", "LightingSubsets", "RandomSplits"),
-    "tables.statistics": ("compare",),
+    "metrics.paired": ("compare",),
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 

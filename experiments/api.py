@@ -6,21 +6,26 @@ from typing import Any
 
 import pandas as pd
 
-from .building import Builder
+from .cli.building import Builder
+from .cli.execution import run_rows
+from .cli.options import Spec, built_in_options, changed, listed, resolved
+from .cli.recording import record_table
+from .cli.tables import Row, Table
 from .data.faces import Faces
 from .data.files import faces_from_arrays
 from .errors import InputError
-from .options import Catalogue, Spec, change, interpolate
+from .metrics.scores import scores_of
 from .protocols import ClusteringDraws, Protocol
 from .running.runner import Runner
-from .tables.execution import run_tables
-from .tables.layout import Row, Table, distinct, listed
+
+
+def _option(group: str, name: str, **config: Any) -> Spec:
+    return resolved(group, built_in_options().get(group, name), config)
 
 
 def load_dataset(name: str, *, download: bool = True, **settings: Any) -> Faces:
     """A dataset of the command line, such as `load_dataset("yaleb_subsets", resize="48x42")`."""
-    spec = change(interpolate(Catalogue().option("dataset", name), download=download), "dataset", settings)
-    return Builder().faces(spec)
+    return Builder().faces(changed(_option("dataset", name, download=download), "dataset", settings))
 
 
 def run_experiment(
@@ -46,22 +51,20 @@ def run_experiment(
     protocol : such as `RandomSplits(q=2)`. By default the dataset's.
     n_jobs, cache, backend, scheduler : as on the command line, except that the cache is off by default.
     """
-    catalogue = Catalogue()
     if isinstance(dataset, str):
-        data = interpolate(catalogue.option("dataset", dataset), download=True)
+        data = _option("dataset", dataset, download=True)
     else:
         faces = dataset if isinstance(dataset, Faces) else faces_from_arrays(*dataset)
         data = {"name": faces.name, "object": faces, "protocol": "auto"}
-    if isinstance(protocol, Protocol):
-        split: Spec = {"name": "given", "object": protocol}
+    if protocol is None or isinstance(protocol, str):
+        split = _option("protocol", protocol or data.get("protocol", "splits"), seed=0, dataset={"q": data.get("q", 2)})
     else:
-        option = catalogue.option("protocol", protocol or data.get("protocol", "splits"))
-        split = interpolate(option, seed=0, dataset={"q": data.get("q", 2)})
+        split = {"name": type(protocol).__name__, "object": protocol}
     usual = "kmeans" if isinstance(protocol, ClusteringDraws) else split.get("classifier", "centroid")
 
     def spec_of(group: str, value: Any, automatic: str) -> Spec:
         if value is None or isinstance(value, str):
-            return catalogue.option(group, automatic if value == "auto" else value or "none")
+            return _option(group, automatic if value == "auto" else value or "none")
         return {"name": " ".join(repr(value).split()), "object": value}
 
     rows = []
@@ -70,7 +73,7 @@ def run_experiment(
         middle = spec_of("reducer", second, last.get("reducer", "pca2"))
         rows.append(Row(data, split, spec_of("prep", first, "auto"), middle, last))
     with Runner(n_jobs, cache, backend, scheduler) as runner:
-        (result,) = run_tables([Table("run", "", distinct(rows), compare_with=[])], Builder(), runner)
-    if errors := [f"{row.row.method}: {row.outcome.error}" for row in result.rows if row.outcome.error]:
+        record, fits, _ = record_table(Table("run", {"title": ""}, rows), run_rows(rows, Builder(), runner))
+    if errors := [f"{row.method}: {row.error}" for row in record.rows if row.error]:
         raise InputError("; ".join(errors))
-    return result.scores
+    return scores_of(record, fits)

@@ -20,16 +20,15 @@ from .data.limits import check_image_size
 from .data.pictures import pictures_among, read_picture, without_picture_ending
 from .data.pixels import peak_of, white_level
 from .errors import InputError, describe
-from .options import Spec
-from .output.contact_sheet import viewable
-from .running.pipelines import split_prep
+from .reporting.contact_sheet import viewable
+from .running.steps import split_prep
 from .runs.replacement import check_inside, check_replaceable, replacing_files
 
 _BATCH_PIXELS = 2**19
 
 
 def whiten_files(
-    source: Path, out: Path, prep: Any, config: Spec, progress: Callable[[int, int], None]
+    source: Path, out: Path, prep: Any, config: dict[str, Any], progress: Callable[[int, int], None]
 ) -> tuple[str, list[str]]:
     """Write `out`/NAME.png for each picture, or whitened.npy and files.txt. Returns a summary and the failures.
 
@@ -78,7 +77,8 @@ def whiten_files(
                     header = {"descr": "<f4", "fortran_order": False, "shape": (len(pictures), *images.shape[1:])}
                     np.lib.format.write_array_header_1_0(array, header)
                 array.write(images.astype("<f4").tobytes())
-            progress(done := done + count, len(pictures))
+            done += count
+            progress(count, 0)
         if as_array:
             if failures:
                 raise InputError(failures[0])

@@ -17,7 +17,7 @@ import pandas as pd
 
 from baselines import ZCA, Gradientfaces, TanTriggs, WeberFace
 from experiments import LightingSubsets, RandomSplits, load_dataset, run_experiment
-from experiments.output.csv_files import csv_text
+from experiments.runs.csv_files import csv_text
 from whitening import BlockTWR, DenseWhitening
 
 #: A setting changes only if that lowers the loss by this share, so that noise does not pick the defaults.

@@ -38,8 +38,9 @@ def test_a_wheel_runs_the_demo_a_table_and_the_users_method_on_their_faces(insta
     assert "SQI+PCA II" in installed("--config-dir", "conf", "dataset=files", "dataset.path=faces", "prep=sqi")
 
 
-def test_the_python_examples_in_the_docs_run(root, save_pictures):
+def test_the_python_examples_in_the_docs_run(root, save_pictures, cli):
     save_pictures("my_faces")
+    cli("dataset=files dataset.path=my_faces", out="my_run")
     blocks = 0
     for page in [root / "README.md", *sorted((root / "docs").glob("*.md"))]:
         names = {"__name__": "page"}

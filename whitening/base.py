@@ -38,7 +38,10 @@ class ImageEstimator(BaseEstimator):
         if shape is not None:
             X = np.asarray(X).reshape(len(X), shape[0] * shape[1])
         ready = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype == np.float64
-        X = validate_data(self, X, reset=reset, skip_check_array=ready, dtype=dtype, ensure_all_finite=False)
+        if ready and reset and not hasattr(self, "feature_names_in_"):  # all that validate_data would do, slowly
+            self.n_features_in_ = X.shape[1]
+        else:
+            X = validate_data(self, X, reset=reset, skip_check_array=ready, dtype=dtype, ensure_all_finite=False)
         if self.needs_images:
             shape = self._shape_of(X.shape[1], shape)
         if reset:

@@ -12,7 +12,7 @@ def encode_labels(y: ArrayLike | None, n: int) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes, and each of the `n` images' index among them."""
     if y is None:
         raise ValueError("this estimator requires y to be passed, but the target y is None")
-    labels = column_or_1d(y, warn=True)
+    labels = y if type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind == "i" else column_or_1d(y, warn=True)
     if len(labels) != n:
         raise ValueError(f"got {n} images but {len(labels)} labels")
     if labels.dtype.kind == "f":

@@ -17,19 +17,21 @@ from whitening.labels import class_means
 _MOST_STEPS = 300
 
 
-def matched_hits(labels: ArrayLike, clusters: ArrayLike) -> np.ndarray:
-    """Which images the best one-to-one matching of clusters to people gets right."""
-    people, groups = (np.unique(values, return_inverse=True)[1] for values in (labels, clusters))
-    counts = np.zeros((people.max() + 1, groups.max() + 1))
-    np.add.at(counts, (people, groups), 1)
-    matched = np.zeros(counts.shape, bool)
-    matched[linear_sum_assignment(counts, maximize=True)] = True
-    return matched[people, groups]
+def matched_people(codes: np.ndarray, clusters: ArrayLike) -> np.ndarray:
+    """Whom each image's cluster stands for under the best one-to-one matching to people 0, 1, ..., or -1 for nobody."""
+    (people, rows), groups = np.unique(codes, return_inverse=True), np.unique(clusters, return_inverse=True)[1]
+    counts = np.zeros((len(people), groups.max() + 1))
+    np.add.at(counts, (rows, groups), 1)
+    matched_rows, matched_groups = linear_sum_assignment(counts, maximize=True)
+    person_of = np.full(counts.shape[1], -1)
+    person_of[matched_groups] = people[matched_rows]
+    return person_of[groups]
 
 
 def matched_accuracy(labels: ArrayLike, clusters: ArrayLike) -> float:
-    """The share of `matched_hits` (the TWR paper's Eq. 14)."""
-    return float(matched_hits(labels, clusters).mean())
+    """The share of images that `matched_people` gets right (the TWR paper's Eq. 14)."""
+    codes = np.unique(labels, return_inverse=True)[1]
+    return float((matched_people(codes, clusters) == codes).mean())
 
 
 class _Points:

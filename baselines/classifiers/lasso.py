@@ -28,7 +28,7 @@ class BatchLasso:
     def __init__(self, atoms: Array, penalty: float) -> None:
         self.gram = atoms @ atoms.T
         # Products with whole images are most of the reweighting methods' time, and single precision halves it.
-        self.atoms = atoms.astype(np.float32 if atoms.shape[1] >= _FEWEST_PIXELS_FOR_SINGLE else np.float64)
+        self.atoms: Array = atoms.astype(np.float32 if atoms.shape[1] >= _FEWEST_PIXELS_FOR_SINGLE else np.float64)
         values, vectors = np.linalg.eigh(self.gram)
         real = values[values > 1e-9 * values[-1]]
         rho = float(np.median(real)) if len(real) else 1.0  # convergence is quickest near the middle of the spectrum

@@ -1,6 +1,8 @@
 """The text of --help."""
 
-from ..options import GROUPS, Catalogue
+from pathlib import Path
+
+from .options import CONF, GROUPS
 
 _USAGE = """\
 twr-law: per-image whitening (TWR, LAW, dense) and the experiments of both papers.
@@ -14,13 +16,15 @@ usage: twr-law [-m] [--config-dir FOLDER] [key=value ...]      (or: python run.p
   twr-law table=1 prep=dense                    the same, with rows added
   twr-law dataset=files dataset.path=my_faces/ prep=auto protocol.q=3
   twr-law whiten=photos/ prep=dense out=white/  whiten pictures and nothing else
+  twr-law report=outputs/...                    a run's tables and plots again, with no fitting
 
   -m, --multirun       run each of several values: prep=twr,law
   -cd, --config-dir    a folder with your own options, such as prep/mine.yaml
-  --cfg                print each job's settings and stop
+  --cfg job            print the settings and stop
+  --hydra-help         Hydra's other flags, launchers and shell completion
   --version
 
-Settings: prep.rank=20, prep.patch=4x8, protocol.repeats=5, dataset.resize=32x32, and the rest that --cfg shows.
+Settings: prep.rank=20, prep.patch=4x8, protocol.repeats=5, dataset.resize=32x32, and the rest that --cfg job shows.
 
   out        the output folder (default: a new one under outputs/)
   seed       results depend on it (0)
@@ -32,10 +36,15 @@ Settings: prep.rank=20, prep.patch=4x8, protocol.repeats=5, dataset.resize=32x32
 """
 
 
-def help_text(catalogue: Catalogue) -> str:
-    """The usage, then each group's choices."""
+def help_text(arguments: list[str]) -> str:
+    """The usage, then each group's choices with the comment on their first line."""
+    folders = [CONF, *(Path(word.partition("=")[2]) for word in arguments if word.startswith("--config-dir="))]
     lines = [_USAGE]
-    for group in GROUPS:
+    for group in (*GROUPS, "+experiment"):
         lines.append(f"{group}=")
-        lines += [f"  {name:18} {catalogue.summary(group, name)}".rstrip() for name in catalogue.files[group]]
+        for file in (file for folder in folders for file in sorted((folder / group.lstrip("+")).glob("*.yaml"))):
+            comments = [
+                line for line in file.read_text("utf-8-sig", "replace").split("\n")[:2] if "@package" not in line
+            ]
+            lines.append(f"  {file.stem:18} {comments[0][1:].strip() if comments[0].startswith('#') else ''}".rstrip())
     return "\n".join(lines)

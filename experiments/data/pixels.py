@@ -59,7 +59,7 @@ def standardise(stack: np.ndarray, sources: Sequence[str], size: tuple[int, int]
     images = np.empty((len(stack), *shape))
 
     def work(chunk: slice) -> None:
-        np.divide(resize(stack[chunk], (shape[0], shape[1])), white, out=images[chunk])
+        np.divide(resize(stack[chunk], size) if size else stack[chunk], white, out=images[chunk], dtype=float)
 
     for_chunks(work, len(stack), _CHUNK_PIXELS // stack[0].size, None)
     return images

@@ -1,8 +1,10 @@
 """A split, and what a protocol is."""
 
+import hashlib
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,6 +25,12 @@ class Split:
     seed: int  #: for whatever is random in a method
     clusters: int | None = None  #: if set, `train` is clustered without its labels and `test` is the same images
     corruption: Corruption | None = None  #: what is done to the test images
+
+    @cached_property
+    def identity(self) -> int:
+        """A number that only splits of the same images share. It is short enough for a spreadsheet to keep whole."""
+        sides = [np.asarray(rows, "<i8").tobytes() for rows in (self.train, [-1], self.test)]
+        return int.from_bytes(hashlib.sha256(b"".join([*sides, repr(self.corruption).encode()])).digest()[:6])
 
 
 class Protocol:

@@ -1,1 +1,1 @@
-"""Turning (images, pipeline, split) into rows of scores."""
+"""From experiments to predictions."""

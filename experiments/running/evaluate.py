@@ -1,40 +1,43 @@
-"""The work itself: per-image steps over a dataset, and fitting and scoring on one split."""
+"""The work itself: per-image steps over a dataset, and fitting and predicting on one split."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from inspect import unwrap
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from baselines.classifiers.kmeans import matched_hits
+from baselines.classifiers.kmeans import matched_people
 from baselines.sharing import shared_work
 from whitening.threads import for_chunks, serial_blas
 
 from ..errors import InputError, describe
-from ..protocols import Split
-from ..protocols.corruption import Corruption
-from .pipelines import Head
-from .probes import Prepared, Probes, read_only
-from .steps import Step
+from ..experiment import Prediction
+from ..protocols import Corruption, Split
+from .abilities import ChoosesAmount, KeepsRuns, LeadingScores, LinearMap, LinearRule, MatchScores, has_shortcut
+from .probes import Prepared, Probes, choices_from
+from .steps import Step, read_only
 
 _CHUNK_PIXELS = 2**17
+_DECIDING = ("predict", "decision_function", "match_scores")
 
 
-class Score(NamedTuple):
-    """One method's result on one split."""
+class Head(NamedTuple):
+    """What follows the preprocessor."""
 
-    accuracy: float  #: in percent
-    dim: int | None  #: the reducer's dimension
-    amount: float | None  #: how much a preprocessor that chooses that chose to whiten
-    errors_by_person: str  #: each person's number of errors, or "." for one who was not tested
+    reducer: Step | None
+    classifier: Step
 
 
 @dataclass(frozen=True)
 class Failure:
-    """An exception as a value, so that it stops only the jobs that it concerns."""
+    """An exception as a value, so that it stops only the methods that it concerns."""
 
     message: str
+
+
+#: A prediction and, if it was asked for, a digest of the features and scores behind it.
+Result = tuple[Prediction, str] | Failure
 
 
 def prepare(
@@ -67,69 +70,79 @@ def prepare(
 
 
 def evaluate(
-    clean: Prepared | Failure,
-    tested: Prepared | Failure,
-    codes: np.ndarray,
-    trial: Split,
-    learnt: Sequence[Step],
-    heads: Sequence[Head],
-) -> list[Score | Failure]:
-    """Fit the preprocessor's learnt steps on one split, then each head. Test images come from `tested`."""
-    if isinstance(clean, Failure) or isinstance(tested, Failure):
-        return [next(array for array in (clean, tested) if isinstance(array, Failure))] * len(heads)
-    results: list[Score | Failure] = []
-    truth = codes[trial.test]
-    tests = np.bincount(truth, minlength=codes.max() + 1).tolist()
+    clean: Any, tested: Any, codes: np.ndarray, split: Split, learnt: list[Step], heads: list[Head], trace: bool
+) -> list[Result]:
+    """Fit the preprocessor's learnt steps on one split, then each head. `clean` and `tested` come from `prepare`."""
+    if failures := [array for array in (clean, tested) if isinstance(array, Failure)]:
+        return [failures[0]] * len(heads)
+    results: list[Result] = []
     with serial_blas(), shared_work():
-        train, probes, amount = read_only(clean.images[trial.train]), Probes(tested, trial.test), None
-        labels = None if trial.clusters else read_only(codes[trial.train])
+        train, probes, amount = read_only(clean.images[split.train]), Probes(tested, split.test), None
+        labels = None if split.clusters else read_only(codes[split.train])
         try:
             for step in learnt:
-                fitted, train = step.fit_transform(train, labels, trial.seed)
-                amount = getattr(fitted, "amount_", amount)
-                if not trial.clusters:
+                fitted, train = step.fit_transform(train, labels, split.seed)
+                amount = float(fitted.amount_) if isinstance(fitted, ChoosesAmount) else amount
+                if not split.clusters:
                     probes = Probes(Prepared(step.transform(fitted, probes.images)))
         except Exception as error:
             return [Failure(describe(error))] * len(heads)
         for head in heads:
             try:
-                hits, dim = _score(head, train, labels, probes, truth, trial.seed)
-                errors = zip(np.bincount(truth, 1 - hits, len(tests)).tolist(), tests, strict=True)
-                by_person = " ".join(f"{count:g}" if present else "." for count, present in errors)
-                results.append(Score(100 * float(hits.mean()), dim, amount, by_person))
+                predicted, runner_up, features, scores = _predict(head, train, labels, probes, codes[split.test], split)
+                dim = features.shape[-1] if head.reducer else None
+                compact = np.atleast_2d(predicted).astype(np.min_scalar_type(-codes.max() - 1))
+                seen = _trace(compact, features, scores, probes.images) if trace else ""
+                results.append((Prediction(compact, runner_up.reshape(compact.shape), dim, amount), seen))
             except Exception as error:
                 results.append(Failure(describe(error)))
     return results
 
 
-def _score(
-    head: Head, train: np.ndarray, labels: np.ndarray | None, probes: Probes, truth: np.ndarray, seed: int
-) -> tuple[np.ndarray, int | None]:
-    """Whether each test image is right (for k-means, in what share of the runs), and the reducer's dimension."""
+def _trace(*arrays: np.ndarray | None) -> str:
+    return hashlib.sha256(b"".join(array.tobytes() for array in arrays if array is not None)).hexdigest()
+
+
+def _predict(
+    head: Head, train: np.ndarray, labels: np.ndarray | None, probes: Probes, truth: np.ndarray, split: Split
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray | None]:
+    """The people named, which wrong ones came close, the training features, and any numbers behind the choices."""
     reducer: Any = None
     if head.reducer:
-        reducer, train = head.reducer.fit_transform(train, labels, seed)
-    dim = train.shape[-1] if head.reducer else None
-    classifier = head.classifier.fresh(train, seed)
+        reducer, train = head.reducer.fit_transform(train, labels, split.seed)
+    classifier = head.classifier.fresh(train, split.seed)
     classifier.fit(head.classifier.feed(train), labels)
     if labels is None:
-        partitions = classifier.partitions_ if hasattr(classifier, "partitions_") else [classifier.labels_]
-        return np.mean([matched_hits(truth, partition) for partition in partitions], axis=0), dim
+        partitions = classifier.partitions_ if isinstance(classifier, KeepsRuns) else [classifier.labels_]
+        predicted = np.array([matched_people(truth, partition) for partition in partitions])
+        return predicted, predicted != truth, train, None
 
-    rule = classifier.linear_rule() if _has_shortcut(classifier, "linear_rule", "predict") else None
-    if rule is not None and _has_shortcut(reducer, "pull_back", "transform"):
+    people = np.unique(labels)
+    own = np.searchsorted(people, truth).clip(max=len(people) - 1)
+    folds = has_shortcut(reducer, LinearMap, "transform") and has_shortcut(classifier, LinearRule, *_DECIDING)
+    if folds and (rule := classifier.linear_rule()):
         # Two linear maps are one, and scoring the pixels against it is cheaper than projecting them first.
         weights, offsets = reducer.pull_back(rule[0])
-        predicted = classifier.classes_[probes.pool.best_classes(weights, offsets + rule[1], probes.rows)]
+        best, in_top_two = probes.choices(weights, offsets + rule[1], own)
+        return people[best], in_top_two & (people[best] != truth), train, weights
+
+    features = head.reducer.transform(reducer, probes.images) if head.reducer else probes.images
+    named, scores = _answers(classifier, head.classifier.feed(features), people)
+    if named.shape != truth.shape or not np.isin(named, people).all():
+        raise InputError(f"{head.classifier.name} did not give a training label for each of {len(truth)} images")
+    # Without scores, every wrong probe counts as a runner-up, as ties do. That is the paired test's safe side.
+    known = scores is not None and scores.shape == (len(truth), len(people))
+    return named, (named != truth) & (choices_from(np.asarray(scores), own)[1] if known else True), train, scores
+
+
+def _answers(classifier: Any, features: np.ndarray, people: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    """A classifier's predictions, and its scores for each class if it has any."""
+    if has_shortcut(classifier, LeadingScores, *_DECIDING):
+        scores = classifier.leading_scores(features, 2)
+    elif has_shortcut(classifier, MatchScores, "predict", "decision_function"):
+        scores = classifier.match_scores(features)
     else:
-        features = head.reducer.transform(reducer, probes.images) if head.reducer else probes.images
-        predicted = np.ravel(classifier.predict(head.classifier.feed(features)))
-    if predicted.shape != truth.shape:
-        raise InputError(f"{head.classifier.name} gave {len(predicted)} labels for {len(truth)} images")
-    return (predicted == truth).astype(float), dim
-
-
-def _has_shortcut(estimator: Any, shortcut: str, method: str) -> bool:
-    """Whether the estimator has a shortcut for `method`, and no subclass has since changed that method."""
-    owner = next((base for base in type(estimator).__mro__ if shortcut in vars(base)), None)
-    return owner is not None and unwrap(getattr(type(estimator), method)) is unwrap(getattr(owner, method))
+        score = getattr(classifier, "decision_function", None) or getattr(classifier, "predict_proba", None)
+        scores = None if score is None else np.asarray(score(features.copy()), float)
+        return np.ravel(classifier.predict(features)), scores
+    return people[scores.argmax(axis=1)], scores

@@ -1,66 +1,67 @@
-"""A prepared dataset, and its test images for one split."""
+"""A prepared dataset, its test images for one split, and scoring those against a linear rule."""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+
+from .steps import read_only
 
 _SINGLE_EPS = float(np.finfo(np.float32).eps)
 
 
-def read_only(array: np.ndarray) -> np.ndarray:
-    """A view that several methods can share safely."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
-
-
+@dataclass
 class Prepared:
-    """Images that many splits read, with a single-precision copy for scoring them against linear rules."""
+    """Images that many splits read."""
 
-    def __init__(self, images: np.ndarray) -> None:
-        self.images = images
-        self._single: tuple[np.ndarray, np.ndarray] | None = None
+    images: np.ndarray
 
-    def best_classes(self, weights: np.ndarray, offsets: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """argmax(x @ weights.T + offsets) for these rows, exactly as double precision gives it.
-
-        Single precision is twice as quick and settles nearly all rows. The rest, whose two best scores lie within
-        its worst-case error, are scored again.
-        """
-        flat = self.images.reshape(len(self.images), -1)
-        best, doubtful = np.zeros(len(rows), int), np.ones(len(rows), bool)
-        if 2 * len(rows) > len(flat):  # otherwise scoring all rows costs more than copying out the few
-            with np.errstate(over="ignore", invalid="ignore"):
-                best, doubtful = (array[rows] for array in self._screen(flat, weights, offsets))
-        best[doubtful] = (flat[rows[doubtful]] @ weights.T + offsets).argmax(axis=1)
-        return best
-
-    def _screen(self, flat: np.ndarray, weights: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        if self._single is None:
-            self._single = flat.astype(np.float32), np.sqrt(np.vecdot(flat, flat))
-        (single, lengths), classes, each = self._single, len(weights), np.arange(len(flat))
-        padded = np.zeros((classes + -classes % 8, flat.shape[1]), np.float32)  # BLAS is quicker on whole registers
-        padded[:classes] = weights
-        scores = single @ padded.T
-        scores += np.r_[offsets, np.full(len(padded) - classes, -np.inf)].astype(np.float32)
-        best = scores.argmax(axis=1)
-        top = scores[each, best]
-        scores[each, best] = -np.inf
-        lead = top - scores[each, scores.argmax(axis=1)]
-        largest = np.sqrt(np.vecdot(weights, weights).max())
-        error = _SINGLE_EPS * ((flat.shape[1] + 4) * largest * lengths + 2 * np.abs(offsets).max())
-        in_range = (lengths > 1e-15) & (lengths < 1e15) & (1e-15 < largest < 1e15)
-        return best, ~((lead > error) & in_range)
+    @cached_property
+    def single(self) -> tuple[np.ndarray, np.ndarray]:
+        """The images as rows in single precision, and their lengths."""
+        rows = self.images.reshape(len(self.images), -1)
+        return rows.astype(np.float32), np.sqrt(np.vecdot(rows, rows))
 
 
+@dataclass
 class Probes:
     """The test images as rows of a prepared dataset, copied out only if a method needs that."""
 
-    def __init__(self, pool: Prepared, rows: np.ndarray | None = None) -> None:
-        self.pool = pool
-        self.rows = np.arange(len(pool.images)) if rows is None else rows
-        self._images = pool.images if rows is None else None
+    pool: Prepared
+    rows: np.ndarray | None = None  #: None is all
 
-    @property
+    @cached_property
     def images(self) -> np.ndarray:
-        if self._images is None:
-            self._images = self.pool.images[self.rows]
-        return read_only(self._images)
+        return read_only(self.pool.images if self.rows is None else self.pool.images[self.rows])
+
+    def choices(self, weights: np.ndarray, offsets: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """`choices_from(x @ weights.T + offsets, own)`, exactly as double precision gives them.
+
+        This product is half of a sweep's time in double precision, and single precision is over twice as quick. Any
+        probe for which its worst-case error could matter is scored again in double.
+        """
+        if self.rows is None or 2 * len(self.rows) < len(self.pool.images):  # few probes are cheaper to copy out
+            return choices_from(self.images.reshape(len(self.images), -1) @ weights.T + offsets, own)
+        classes, largest = len(weights), np.sqrt(np.vecdot(weights, weights).max())
+        with np.errstate(over="ignore", invalid="ignore"):
+            single, lengths = self.pool.single
+            padded = np.zeros((classes + -classes % 8, single.shape[1]), np.float32)  # BLAS likes whole registers
+            padded[:classes] = weights
+            scores = (padded @ single.T)[:classes].take(self.rows, axis=1)
+            scores += offsets.astype(np.float32)[:, None]
+            lengths = lengths[self.rows]
+            error = _SINGLE_EPS * ((single.shape[1] + 4) * largest * lengths + 4 * np.abs(offsets).max())
+            mine = scores[own, np.arange(len(own))]
+            reached = scores >= np.array([scores.max(axis=0) - error, mine - error, mine + error], np.float32)[:, None]
+        near_top, maybe_ahead, surely_ahead = reached.sum(axis=1, dtype=np.uint32)
+        best, in_top_two = reached[0].argmax(axis=0), maybe_ahead <= 2
+        settled = (near_top == 1) & (in_top_two | (surely_ahead > 1))
+        doubtful = ~(settled & (lengths > 1e-15) & (lengths < 1e15) & (1e-15 < largest < 1e15))
+        again = self.pool.images[self.rows[doubtful]].reshape(-1, single.shape[1])
+        best[doubtful], in_top_two[doubtful] = choices_from(again @ weights.T + offsets, own[doubtful])
+        return best, in_top_two
+
+
+def choices_from(scores: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From scores (probes, classes): each probe's best class, and whether at most one beats its class `own`."""
+    return scores.argmax(axis=1), (scores > scores[np.arange(len(own)), own, None]).sum(axis=1) <= 1

@@ -15,7 +15,7 @@ from PIL import Image
 
 from experiments import ClusteringDraws, RandomSplits, load_faces, run_experiment
 from experiments.cli.main import main
-from experiments.options import Catalogue
+from experiments.cli.options import built_in_options
 from whitening import block_twr, dense_whitening
 
 
@@ -32,8 +32,8 @@ if __name__ == "__main__":
         report(f"`dense_whitening`, {len(images)} images of {name}", partial(dense_whitening, images))
     report(f"`block_twr`, {len(faces.images)} images of 32x32", partial(block_twr, faces.images))
 
-    options, row = Catalogue().files, partial(run_experiment, faces, protocol=RandomSplits(4))
-    for prep in options["prep"]:
+    row = partial(run_experiment, faces, protocol=RandomSplits(4))
+    for prep in built_in_options().names("prep"):
         report(f"20 splits at q=4, `prep={prep}`", partial(row, prep))
     for reducer in ("pca2d", "fisherface"):
         report(f"20 splits at q=4, `reducer={reducer}`", partial(row, None, reducer))

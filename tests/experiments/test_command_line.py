@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -7,10 +8,10 @@ from numpy.testing import assert_allclose
 from PIL import Image
 
 from experiments import ClusteringDraws, RandomSplits, run_experiment
-from experiments.options import Catalogue
+from experiments.cli.options import GROUPS, built_in_options
 
 SMALL = "dataset=synthetic dataset.count=4 dataset.lights=8 dataset.shape=12x16 protocol.repeats=2"
-OPTIONS = Catalogue().files
+OPTIONS = {group: built_in_options().names(group) for group in GROUPS}
 
 
 def test_the_bare_command_is_a_demo_that_says_its_faces_are_generated(cli):
@@ -84,6 +85,13 @@ def test_every_protocol_runs(cli, protocol):
         ("prep", "key=value"),
         ("prep.rank=[1", "cannot read"),
         ("table=1 prep.rank=3", "also give prep=NAME"),
+        ("figure=twr7 prep=dense", "prep= has no effect with figure="),
+        ("figure=twr7 reducer.dim=3", "reducer= has no effect with figure="),
+        ("whiten=. reducer=pca", "reducer= has no effect with whiten="),
+        ("table=causes prep=dense", "prep= has no effect with table=causes"),
+        ("resize=8x8", "use dataset.resize="),
+        ("~dataset", "needs a dataset"),
+        ("seed=${nowhere}", "nowhere"),
         ("backend=dsk", "threads, processes, dask"),
     ],
 )
@@ -92,7 +100,8 @@ def test_help_and_typos_list_the_choices_without_a_slow_import(spawn, line, mess
     text = "".join(process.communicate())
     assert message in text
     assert process.returncode == (0 if line == "--help" else 2)
-    assert "Traceback" not in text
+    assert line == "--help" or text.count("error:") == len(re.findall("^(?!import time).", text, re.MULTILINE)) == 1
+    assert not list(Path().iterdir())
     assert "numpy" not in text
 
 
@@ -143,3 +152,24 @@ def test_signs_survive_a_console_that_lacks_them(spawn, monkeypatch, encoding, s
     assert process.wait() == 0
     assert signs in printed
     assert "] ~" in printed and "~ other data" in printed and "?" not in printed
+
+
+def test_a_sweep_neither_merges_nor_doubles_jobs(cli):
+    cells = cli(f"-m {SMALL} prep.rank=1,1.0 protocol.q=[1,2],[2,3]").read("summary")
+    assert list(cells["column"]) == ["q=1", "q=2", "q=3"] * 2
+    assert set(cells["n"]) == {2}
+    one, full = cells.groupby("method", sort=False)["mean"].mean().items()
+    assert (one[0], full[0]) == ("TWR+PCA II (rank=1)", "TWR+PCA II (rank=1.0)")
+    assert one[1] < full[1]
+
+
+def test_a_sweep_takes_settings_that_only_the_swept_options_have(cli):
+    cells = cli(f"-m {SMALL} prep=law,block_twr prep.patch=2x4 classifier=crc,src classifier.penalty=0.1").read(
+        "summary"
+    )
+    assert set(cells["method"]) == {"LAW+CRC", "LAW+SRC", "Block TWR+CRC", "Block TWR+SRC"}
+
+
+def test_comparisons_are_printed_with_one_p_value_or_pointed_to(cli):
+    assert cli(f"-m {SMALL} prep=none,twr").out.count("p (Holm)") == 1
+    assert "45 paired differences are in comparisons.csv" in cli(f"-m {SMALL} prep.rank=range(1,7)").out

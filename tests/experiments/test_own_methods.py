@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.decomposition import PCA
 from sklearn.model_selection import cross_val_score
@@ -11,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.random_projection import GaussianRandomProjection
 
-from baselines import WhitenedPCA
+from baselines import KMeans, NearestCentroid, TwoDPCA, WhitenedPCA, matched_accuracy
 from experiments import ClusteringDraws, RandomSplits, run_experiment
 from whitening import TWR
 
@@ -107,3 +108,40 @@ def test_a_method_that_would_leak_or_corrupt_is_stopped(faces, function, message
 def test_mistakes_in_the_users_files_are_named(cli, own_method, source, yaml, message):
     own_method(source, yaml=yaml)
     assert message in cli(f"{SMALL} -cd conf prep=mine", status=2).err
+
+
+class Masked(TransformerMixin, BaseEstimator):
+    def __init__(self, mask=None):
+        self.mask = mask
+
+    def fit(self, X, y=None):
+        return self
+
+    def transform(self, X):
+        return X * self.mask[: X.shape[1]]
+
+
+def test_estimators_that_print_alike_stay_apart(faces):
+    alike = [Masked(np.r_[np.ones(50), np.full(1000, middle), np.ones(50)]) for middle in (0, 1)]
+    assert repr(alike[0]) == repr(alike[1])
+    first, second = (part for _, part in run_experiment(faces, alike).groupby("method"))
+    assert len(first) == len(second) == 20
+    assert list(first["accuracy"]) != list(second["accuracy"])
+
+
+@pytest.mark.parametrize("steps", [("pca2d", "centroid"), (TwoDPCA(), NearestCentroid())])
+def test_2dpca_scores_as_in_a_plain_pipeline(faces, steps):
+    splits = RandomSplits(2, 4)
+    expected = cross_val_score(make_pipeline(TwoDPCA(), NearestCentroid()), faces.images, faces.labels, cv=splits)
+    assert_allclose(run_experiment(faces, None, *steps, splits)["accuracy"], 100 * expected)
+
+
+@pytest.mark.parametrize("keep", ["all", "lowest_cost"])
+def test_k_means_runs_are_chosen_without_the_labels(faces, keep):
+    draws = ClusteringDraws(4, 6)
+    expected = []
+    for split in draws.splits(faces):
+        runs = KMeans(4, random_state=split.seed).fit(faces.images[split.test])
+        scored = runs.partitions_ if keep == "all" else [runs.labels_]
+        expected.append(100 * np.mean([matched_accuracy(faces.labels[split.test], run) for run in scored]))
+    assert_allclose(run_experiment(faces, None, None, KMeans(keep=keep), draws)["accuracy"], expected)

@@ -18,6 +18,10 @@ QUICK = "dataset=synthetic dataset.count=4 dataset.lights=6 protocol.repeats=1"
     "name, line",
     [
         *((name, SMALL) for name in ["config.yaml", "summary.csv", "scores.csv", "run.json", "contact_sheet.png"]),
+        (".hydra/config.yaml", SMALL),
+        (".hydra/overrides.yaml", SMALL),
+        ("multirun.yaml", f"-m {SMALL} prep=twr,law"),
+        ("1/.hydra/hydra.yaml", f"-m {SMALL} prep=twr,law"),
         ("summary.tex/inside", SMALL),
         ("report.html", f"table=4 {QUICK} protocol.k=2"),
         ("table4.tex", f"table=4 {QUICK} protocol.k=2"),
@@ -51,6 +55,8 @@ def test_a_rerun_that_fails_costs_no_earlier_result(cli):
     after = cli(f"-m {SMALL} prep.rank=8,999", status=1).read("scores")
     assert after.query("table == 'run'").equals(before)
     assert set(after.query("table == 'run_incomplete'")["method"]) == {"TWR+PCA II (rank=8)"}
+    assert cli(SMALL).read("scores").equals(before)
+    assert not [*Path("out").rglob("*incomplete*"), *Path("out").glob("[01]")]
 
 
 def test_a_table_that_lacks_its_data_does_not_replace_one_that_had_it(cli):
@@ -59,7 +65,7 @@ def test_a_table_that_lacks_its_data_does_not_replace_one_that_had_it(cli):
 
 
 @pytest.mark.parametrize("method", ["write_bytes", "replace"])
-@pytest.mark.parametrize("failing_call", [1, 3, 6])
+@pytest.mark.parametrize("failing_call", [3, 6, 9])
 def test_a_write_that_fails_halfway_changes_nothing(cli, contents, monkeypatch, method, failing_call):
     cli(SMALL)
     before, real, calls = contents("out"), getattr(Path, method), []
@@ -93,6 +99,16 @@ def test_runs_on_one_folder_at_once_keep_each_others_tables(spawn):
     assert [process.wait() for process in processes] == [0, 0, 0]
     assert set(read_results("out/scores.csv")["table"]) == {"table4", "table5", "table6"}
     assert len(json.loads(Path("out/run.json").read_bytes())["runs"]) == 3
+
+
+def test_two_plain_runs_at_once_are_both_kept(spawn, own_method):
+    own_method(
+        "import pathlib, time\nclass Mine(ImageTransformer):\n    def transform_images(self, X):\n"
+        "        while not pathlib.Path('out/run.json').exists(): time.sleep(0.05)\n        return X\n"
+    )
+    processes = [spawn(f"{SMALL} -cd conf prep={prep} out=out") for prep in ("mine", "law")]
+    assert [process.wait() for process in processes] == [0, 0]
+    assert dict(read_results("out/scores.csv")[["table", "prep"]].to_numpy()) == {"run": "law", "run_2": "mine"}
 
 
 def test_runs_started_together_each_get_a_whole_folder(spawn):

@@ -5,10 +5,12 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
+from sklearn.base import BaseEstimator, TransformerMixin
 
-from experiments import ClusteringDraws, RandomSplits, compare, run_experiment
-from experiments.tables.statistics import holm
-from experiments.tables.verdicts import published_cells, verdict
+from baselines import NearestCentroid
+from experiments import ClusteringDraws, Faces, LightingSubsets, RandomSplits, compare, run_experiment
+from experiments.metrics.paired import holm
+from experiments.metrics.verdicts import published_cells, verdict
 
 
 def scores(**methods):
@@ -18,8 +20,11 @@ def scores(**methods):
         for name, table in methods.items()
         for split, errors in enumerate(table)
     ]
+    errors = next(iter(methods.values()))[0]
     columns = ["method", "split", "n_test", "accuracy", "errors_by_person"]
-    return pd.DataFrame(records, columns=columns).assign(dataset="d", column="q=2")
+    return pd.DataFrame(records, columns=columns).assign(
+        dataset="d", column="q=2", blamed_by_person=" ".join("0" * len(errors))
+    )
 
 
 def test_both_tests_match_scipy():
@@ -29,9 +34,72 @@ def test_both_tests_match_scipy():
     assert (row["method"], row["against"]) == ("b", "a")
     assert_allclose([row["low_these_faces"], row["high_these_faces"]], plain.confidence_interval())
     assert_allclose(row["p_these_faces_holm"], plain.pvalue)
-    error = math.hypot(stats.sem(gaps.mean(axis=0)), stats.sem(gaps.mean(axis=1)))
-    assert_allclose([row["low"], row["high"]], stats.t.interval(0.95, 11, gaps.mean(), error))
     assert_allclose(compare(scores(a=a[:1], b=b[:1]))["p"], stats.ttest_1samp(gaps[0], 0).pvalue)
+
+
+class Half(TransformerMixin, BaseEstimator):
+    """Sees only one half of the coordinates."""
+
+    def __init__(self, second=False):
+        self.second = second
+
+    def fit(self, X, y=None):
+        return self
+
+    def transform(self, X):
+        return np.split(X, 2, axis=1)[int(self.second)]
+
+
+def world(rng, people=20, noise=(1.2, 1.2)):
+    """People and their images as Gaussian vectors."""
+    labels = np.repeat(range(people), 10)
+    rows = rng.normal(size=(people, 16))[labels] + np.repeat(noise, 8) * rng.normal(size=(len(labels), 16))
+    return Faces(rows.reshape(-1, 2, 8), labels, [""] * len(labels))
+
+
+def test_the_interval_is_that_of_a_jackknife_which_refits_without_each_person():
+    faces, splits = world(np.random.default_rng(0), 40), RandomSplits(2, 20)
+    rows = faces.images.reshape(400, -1)
+
+    def gap_without(person):
+        pairs = [[side[faces.labels[side] != person] for side in split] for split in splits.split(rows, faces.labels)]
+        accuracies = [
+            np.mean([NearestCentroid().fit(half[a], faces.labels[a]).score(half[b], faces.labels[b]) for a, b in pairs])
+            for half in np.split(rows, 2, axis=1)
+        ]
+        return 100 * (accuracies[1] - accuracies[0])
+
+    error = math.sqrt(39 * np.var([gap_without(person) for person in range(40)]))
+    row = compare(run_experiment(faces, None, [Half(), Half(True)], protocol=splits)).iloc[0]
+    assert_allclose([row["low"], row["high"]], stats.t.interval(0.95, 39, row["difference"], error))
+
+
+def share_significant(worlds, protocol, **settings):
+    rng = np.random.default_rng(1)
+    runs = (
+        run_experiment(world(rng, **settings), None, [Half(), Half(True)], protocol=protocol) for _ in range(worlds)
+    )
+    return (compare(pd.concat(run.assign(dataset=str(n)) for n, run in enumerate(runs)))["p"] < 0.05).mean()
+
+
+def test_equally_good_methods_differ_in_at_most_6_percent_of_worlds():
+    assert share_significant(400, RandomSplits(2, 8)) <= 0.06
+
+
+def test_a_better_method_is_found():
+    assert share_significant(60, RandomSplits(2, 8), noise=(1.2, 0.7)) >= 0.8
+
+
+def test_two_tied_differences_prove_little():
+    row = compare(scores(a=[[5, 5], [5, 5]], b=[[1, 1], [1, 1]])).iloc[0]
+    assert min(row["p"], row["p_these_faces_holm"]) >= 0.5
+
+
+def test_splits_are_matched_by_their_images_and_not_by_their_seed(faces):
+    trained_on = [run_experiment(faces, p, protocol=LightingSubsets(n, 5)) for p, n in (("twr", 1), ("law", 2))]
+    assert compare(pd.concat(trained_on)).empty
+    seeded = [run_experiment(faces, p, protocol=LightingSubsets(1, 5, n)) for p, n in (("twr", 1), ("law", 2))]
+    assert len(compare(pd.concat(seeded))) == 1
 
 
 def test_overlap_fools_the_plain_test_but_not_ours():

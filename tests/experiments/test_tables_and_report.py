@@ -11,19 +11,11 @@ from numpy.testing import assert_allclose
 from PIL import Image
 
 from experiments import RandomSplits, load_dataset, run_experiment
-from experiments.cli.plan import plan_tables
-from experiments.cli.request import read_requests
 from experiments.data.synthetic import generate_faces
-from experiments.options import Catalogue
-from experiments.tables.verdicts import published_cells
 from whitening import fisher_ratio, law
 
 SMALL = "dataset=synthetic dataset.count=4 dataset.lights=10 protocol.repeats=2"
 NAMES = ["HQ_A", "50%", "a&b", "<b>", "=1+1", "None", "'007", "[x] $y^2$ #1 ~ \\ {z} | --"]
-
-
-def planned(table):
-    return plan_tables(read_requests([f"table={table}"], False, Catalogue()), Catalogue())
 
 
 def compile_latex(*files):
@@ -37,15 +29,28 @@ def compile_latex(*files):
     assert result.returncode == 0, result.stdout
 
 
-def test_the_papers_tables_have_a_row_for_every_published_cell():
-    rows = {(table.published, row.method) for table in planned("all") for row in table.rows}
-    assert {key[:2] for key in published_cells()} <= rows
+@pytest.mark.parametrize("name, tables", [("causes", 5), ("beyond", 6)])
+def test_every_table_is_well_formed_and_fails_only_for_want_of_data(cli, name, tables):
+    cells = cli(f"table={name}", status=1).read("summary")
+    assert cells["table"].nunique() == tables
+    assert cells["note"].str.startswith("Put ").all()
+    assert not cells["method"].str.contains(r"no\. \d").any()
 
 
-@pytest.mark.parametrize("name", Catalogue().files["table"])
-def test_every_table_is_well_formed(name):
-    for table in planned(name):
-        assert len({(row.dataset_name, row.method) for row in table.rows}) == len(table.rows) > 0
+@pytest.mark.parametrize("words, typed", [("reducer=pca reducer.dim=3", 3), ("reducer=pca reducer.dim=0.9", 10)])
+def test_a_typed_dimension_stands(cli, words, typed):
+    cells = cli(f"table=1 {SMALL} protocol.q=3 {words}").read("table1")
+    added = cells[cells["method"].str.contains("dim=")]
+    assert (list(added["dim"]), added["fixed_dim"].count()) == ([typed] * 3, 0)
+
+
+def test_a_dimension_in_a_tables_file_stands_and_no_label_switches_the_rule(cli):
+    Path("conf/table").mkdir(parents=True)
+    Path("conf/table/mine.yaml").write_text(
+        "dimensions: {reducers: [pca], candidates: [5]}\n"
+        "rows: [{reducer: {use: pca, dim: 2}}, {variant: dim=any, prep: twr, reducer: pca}]"
+    )
+    assert list(cli(f"-cd conf table=mine {SMALL} protocol.q=3").read("mine")["dim"]) == [2, 5]
 
 
 def test_the_papers_rule_picks_dimensions_on_unprocessed_faces_and_reuses_them(cli):

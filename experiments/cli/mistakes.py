@@ -1,0 +1,34 @@
+"""Hydra's errors as one line each."""
+
+import re
+
+from hydra.errors import MissingConfigException, OverrideParseException
+from yaml import YAMLError
+
+from ..errors import describe, unknown
+from .options import GROUPS, UNSET
+
+
+def explain(error: BaseException) -> str:
+    """What was wrong with the command, and what would be right."""
+    text = str(error)
+    if isinstance(error, MissingConfigException) and error.options:
+        group, _, name = (error.missing_cfg_file or "").rpartition("/")
+        return str(unknown(group, name, [option for option in error.options if option != UNSET]))
+    if isinstance(error, OverrideParseException):
+        return f"cannot read the value in {error.override}; quote text, and write lists as [1,2]"
+    if isinstance(error, YAMLError | UnicodeError):
+        file = getattr(getattr(error, "problem_mark", None), "name", "a config file")
+        return f"{file} is not UTF-8 YAML: {describe(error)}"
+    if match := re.match(r"(?:Ambiguous value for argument|Sweep parameters) '(.*)'", text):
+        return f"{match[1]} has several values: add -m to run each"
+    if (match := re.match(r"Could not override '(.*)'\.", text)) and hasattr(error.__cause__, "parent_node"):
+        group, _, key = match[1].rpartition(".")
+        keys = [name for name in error.__cause__.parent_node or () if name != "_target_"]  # type: ignore[union-attr]
+        kind, choices = (f"setting of {group}", keys) if group else ("option", dict.fromkeys([*GROUPS, *keys]))
+        return f"{unknown(kind, key, choices)}. To add one, write +{match[1]}"
+    if error.__cause__ and not text:
+        return explain(error.__cause__)
+    if type(error).__module__.startswith(("hydra", "omegaconf")):
+        return " ".join(re.split(r"\n\s*(?:Config search path|Search path|object_type)", text)[0].split())
+    return describe(error)

@@ -1,0 +1,1 @@
+"""What is computed from predictions: accuracies, cells with their verdicts, and paired tests."""

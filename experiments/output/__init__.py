@@ -1,1 +1,0 @@
-"""Writing results: the run folder, CSV, LaTeX, Markdown, HTML and the terminal."""

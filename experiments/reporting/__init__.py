@@ -1,0 +1,1 @@
+"""Stored results as terminal output, CSV, LaTeX, HTML and plots."""

@@ -1,0 +1,135 @@
+"""A table's cells arranged for reading, before any one format."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from ..metrics.verdicts import NOT_RUN
+
+CALIBRATED_MARK, TUNED_MARK = "†", "‡"
+_MARK_NOTES = {
+    "calibrated": f"{CALIBRATED_MARK} Calibrated: some settings were chosen with the published values in view.",
+    "tuned": (
+        f"{TUNED_MARK} Tuned by test accuracy on ORL and on the first half of Yale-B's and PIE's people, "
+        "from leads found on the whole sets."
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One cell, as text."""
+
+    mean: str = ""
+    std: str = ""
+    published: str = ""
+    verdict: str = ""
+    fixed: str = ""  #: the accuracy with no look at the test set
+    detail: str = ""
+    best: bool = False
+
+    @property
+    def text(self) -> str:
+        return f"{self.mean} ± {self.std}" if self.std else self.mean
+
+
+@dataclass(frozen=True)
+class Line:
+    """One method."""
+
+    name: str
+    entries: list[Entry]
+    mark: str = ""
+    group: str = ""  #: the preprocessor's label
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Methods down and columns across, for one dataset."""
+
+    dataset: str
+    columns: list[str]
+    lines: list[Line]
+    corner: str = "Method"
+    notes: list[str] = field(default_factory=list)
+
+
+def _number(value: Any, digits: int = 1) -> str:
+    return "" if pd.isna(value) else f"{value:.{digits}f}"
+
+
+def _entry(cell: dict[str, Any], best: float | None, average: bool) -> Entry:
+    details = {"dimension": _number(cell.get("dim"), 0), "mean amount of whitening": _number(cell.get("amount"), 2)}
+    return Entry(
+        mean=_number(cell["mean"]) or NOT_RUN,
+        std="" if average else _number(cell["std"]),
+        published=_number(cell["published"]),
+        verdict="" if average else cell["verdict"],
+        fixed=_number(cell["mean_fixed_dim"]),
+        detail=", ".join(f"{name} {value}" for name, value in details.items() if value),
+        best=not pd.isna(best) and _number(cell["mean"]) == _number(best),
+    )
+
+
+def accuracy_grids(cells: pd.DataFrame, fixed_dim: bool = False) -> list[Grid]:
+    """A grid for each dataset. Clustering gets the papers' average over k. `fixed_dim` shows those figures instead."""
+    if fixed_dim:
+        cells = cells.fillna({"mean_fixed_dim": cells["mean"], "std_fixed_dim": cells["std"]})
+        cells = cells.assign(mean=cells["mean_fixed_dim"], std=cells["std_fixed_dim"])
+    grids = []
+    for dataset, part in cells.groupby("dataset", sort=False):
+        columns, records = list(dict.fromkeys(part["column"])), part.to_dict("records")
+        if len(columns) > 1 and all(column.startswith("k=") for column in columns):
+            averages = part.groupby("method", sort=False)[["mean", "published", "mean_fixed_dim"]].mean()
+            records += averages.reset_index().assign(column="Avg.").to_dict("records")
+            columns.append("Avg.")
+        methods: dict[str, dict[str, dict]] = {}
+        for record in records:
+            methods.setdefault(record["method"], {})[record["column"]] = record
+        best = pd.DataFrame(records).groupby("column")["mean"].max() if len(methods) > 1 else {}
+        lines = []
+        for name, by_column in methods.items():
+            first = next(iter(by_column.values()))
+            entries = [
+                _entry(by_column[column], best.get(column), column == "Avg.") if column in by_column else Entry()
+                for column in columns
+            ]
+            mark = CALIBRATED_MARK * bool(first["calibrated"]) + TUNED_MARK * bool(first["tuned"])
+            lines.append(Line(name, entries, mark, first["group"]))
+        grids.append(
+            Grid(dataset, columns, lines, notes=[note for mark, note in _MARK_NOTES.items() if part[mark].any()])
+        )
+    return grids
+
+
+def fisher_grids(cells: pd.DataFrame) -> list[Grid]:
+    """Patch heights down and widths across."""
+    grids = []
+    for dataset, part in cells.groupby("dataset", sort=False):
+        entries = {
+            tuple(map(int, cell["patch"].split("x"))): Entry(
+                _number(cell["ratio"], 4), published=_number(cell["published_on_frgc"], 4), best=cell["best"]
+            )
+            for cell in part.to_dict("records")
+        }
+        heights, widths = (sorted(set(sides)) for sides in zip(*entries, strict=True))
+        lines = [Line(f"p={p}", [entries.get((p, q), Entry()) for q in widths]) for p in heights]
+        grids.append(Grid(dataset, [f"q={q}" for q in widths], lines, corner="Patch"))
+    return grids
+
+
+def grids_of(cells: pd.DataFrame) -> list[Grid]:
+    """The grids of either kind of table."""
+    return fisher_grids(cells) if "ratio" in cells else accuracy_grids(cells)
+
+
+def comparison_grid(comparisons: pd.DataFrame) -> Grid:
+    """Paired differences, each with its interval and its p-value after Holm's correction."""
+    lines = []
+    for row in comparisons.itertuples():
+        interval = "missing" if pd.isna(row.low) else f"{row.low:+.1f} to {row.high:+.1f}"
+        p = "missing" if pd.isna(row.p_holm) else "< 0.001" if row.p_holm < 0.001 else f"{row.p_holm:.3f}"
+        entries = [*map(Entry, (row.dataset, row.column, f"{row.difference:+.2f}", interval))]
+        lines.append(Line(f"{row.method} − {row.against}", [*entries, Entry(p, best=row.p_holm < 0.05)]))
+    return Grid("", ["Dataset", "Column", "Difference", "95% CI", "p (Holm)"], lines, corner="Comparison")

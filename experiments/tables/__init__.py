@@ -1,1 +1,0 @@
-"""Tables: what to run for each, and what is computed from the scores."""
