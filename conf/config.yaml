@@ -11,6 +11,7 @@ defaults:
 
 out: null         # the output folder; null makes a new one under outputs/
 seed: 0
+metrics: accuracy # or all, which adds rank 5, equal error rates, and the CMC and ROC curves
 n_jobs: null      # null: all cores, unless OMP_NUM_THREADS or the like says fewer
 cache: true       # a folder, true for the user's cache folder, or false
 download: true

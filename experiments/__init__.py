@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .protocols import Corruption as Corruption
     from .protocols import GivenSplit as GivenSplit
     from .protocols import LightingSubsets as LightingSubsets
+    from .protocols import OpenSetSplits as OpenSetSplits
     from .protocols import RandomSplits as RandomSplits
     from .runs.csv_files import read_results as read_results
     from .runs.folder import read_run as read_run
@@ -26,7 +27,15 @@ _HOMES = {
     "data.files": ("load_faces",),
     "runs.folder": ("read_run",),
     "runs.csv_files": ("read_results",),
-    "protocols": ("ClusteringDraws", "CorruptedSplits", "Corruption", "GivenSplit", "LightingSubsets", "RandomSplits"),
+    "protocols": (
+        "ClusteringDraws",
+        "CorruptedSplits",
+        "Corruption",
+        "GivenSplit",
+        "LightingSubsets",
+        "OpenSetSplits",
+        "RandomSplits",
+    ),
     "metrics.paired": ("compare",),
 }
 __all__ = [name for names in _HOMES.values() for name in names]

@@ -1,21 +1,24 @@
 """Running an experiment from Python."""
 
+from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from whitening.arguments import check_choice
+
 from .cli.building import Builder
 from .cli.execution import run_rows
-from .cli.options import Spec, built_in_options, changed, listed, resolved
+from .cli.options import METRICS, Spec, built_in_options, changed, listed, resolved
 from .cli.recording import record_table
 from .cli.tables import Row, Table
 from .data.faces import Faces
 from .data.files import faces_from_arrays
 from .errors import InputError
-from .metrics.scores import scores_of
-from .protocols import ClusteringDraws, Protocol
+from .metrics.scores import measure
+from .protocols import ClusteringDraws
 from .running.runner import Runner
 
 
@@ -33,8 +36,10 @@ def run_experiment(
     prep: Any = "twr",
     reducer: Any = "auto",
     classifier: Any = "auto",
-    protocol: Protocol | str | None = None,
+    protocol: Any = None,
     *,
+    tune: Mapping[str, Sequence[Any]] | None = None,
+    metrics: str = "accuracy",
     n_jobs: int | None = None,
     cache: str | Path | bool = False,
     backend: str = "threads",
@@ -48,7 +53,10 @@ def run_experiment(
     prep, reducer, classifier : each an estimator, an option's name, None for no step, or a list of those to run
         every combination. "auto" for the last two is the command line's choice: PCA II and nearest centroid,
         k-means for clustering, and no reducer before a regression classifier.
-    protocol : such as `RandomSplits(q=2)`. By default the dataset's.
+    protocol : such as `RandomSplits(q=2)`, an option's name, or any scikit-learn cross-validator.
+        By default the dataset's.
+    tune : such as {"prep.rank": [12, 20, 28]}, to be chosen inside each split on its training images.
+    metrics : "all" adds rank 5, the equal error rate and true accepts.
     n_jobs, cache, backend, scheduler : as on the command line, except that the cache is off by default.
     """
     if isinstance(dataset, str):
@@ -67,13 +75,13 @@ def run_experiment(
             return _option(group, automatic if value == "auto" else value or "none")
         return {"name": " ".join(repr(value).split()), "object": value}
 
-    rows = []
+    rows, shared = [], Spec(tune=dict(tune or {}), all_metrics=check_choice(metrics, "metrics", METRICS) == "all")
     for first, second, third in product(listed(prep), listed(reducer), listed(classifier)):
         last = spec_of("classifier", third, usual)
         middle = spec_of("reducer", second, last.get("reducer", "pca2"))
-        rows.append(Row(data, split, spec_of("prep", first, "auto"), middle, last))
+        rows.append(Row(data, split, spec_of("prep", first, "auto"), middle, last, **shared))
     with Runner(n_jobs, cache, backend, scheduler) as runner:
         record, fits, _ = record_table(Table("run", {"title": ""}, rows), run_rows(rows, Builder(), runner))
     if errors := [f"{row.method}: {row.error}" for row in record.rows if row.error]:
         raise InputError("; ".join(errors))
-    return scores_of(record, fits)
+    return measure(record, fits)["scores"]

@@ -2,8 +2,8 @@
 
     python scripts/benchmark.py [PART ...] [--peer SCRIPT]
 
-The parts are commands, whitening, solvers, methods, scale and tables; the default is all but tables. Yale-B is used
-if it is on this machine, and generated faces of its size if not. Nothing is downloaded.
+The parts are commands, whitening, solvers, study, methods, scale and tables; the default is all but tables. Yale-B is
+used if it is on this machine, and generated faces of its size if not. Nothing is downloaded.
 """
 
 import argparse
@@ -101,7 +101,7 @@ def show(part: str, two: list[Line], one: list[Line]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=["commands", "whitening", "solvers", "methods", "scale"])
+    parser.add_argument("parts", nargs="*", default=["commands", "whitening", "solvers", "study", "methods", "scale"])
     parser.add_argument("--peer", type=Path, help="a second baseline for the commands, called like sklearn_script.py")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:

@@ -1,4 +1,6 @@
 import os
+import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -175,3 +177,22 @@ def own_method():
 def options():
     """The names of a group's options."""
     return lambda group: sorted(file.stem for file in (ROOT / "conf" / group).glob("*.yaml"))
+
+
+@pytest.fixture
+def compile_latex():
+    """Typeset files in a paper of IEEEtran's two columns, into which they must fit."""
+    if not shutil.which("pdflatex") or subprocess.run(["kpsewhich", "IEEEtran.cls"], capture_output=True).returncode:
+        pytest.skip("needs pdflatex and IEEEtran")
+
+    def run(*files):
+        inputs = "".join(f"\\input{{{Path(file).as_posix()}}}\\clearpage" for file in files)
+        Path("all.tex").write_text(
+            rf"\documentclass{{IEEEtran}}\usepackage{{booktabs}}\begin{{document}}{inputs}\end{{document}}"
+        )
+        for _ in range(2):
+            log = subprocess.run(["pdflatex", "-halt-on-error", "all.tex"], capture_output=True, errors="replace")
+            assert log.returncode == 0, log.stdout
+        assert not re.findall("Overfull.*|.*multiply.defined.*|Float too large.*", log.stdout)
+
+    return run

@@ -58,8 +58,10 @@ class NearestCentroid(ScoringClassifier):
             return -self._column_distances(rows.reshape(-1, *self.matrix_shape_))
         middle = self.centroids_.mean(axis=0)
         rows, centroids = rows - middle, self.centroids_ - middle
-        squares = np.vecdot(rows, rows)[:, None] - 2 * rows @ centroids.T + np.vecdot(centroids, centroids)
-        return -np.sqrt(np.maximum(squares, 0))
+        squares = rows @ (-2 * centroids.T)
+        squares += np.vecdot(centroids, centroids)
+        squares += np.vecdot(rows, rows)[:, None]
+        return np.negative(np.sqrt(np.maximum(squares, 0, out=squares), out=squares), out=squares)
 
     def _column_distances(self, features: Array) -> Array:
         centroids = np.ascontiguousarray(self.centroids_.reshape(-1, *features.shape[1:]).T)  # (k, h, C)

@@ -2,7 +2,7 @@
 _target_: baselines.HQAdditive
 label: HQ_A
 reducer: none
-note: The penalty and the rounds of HQ_A and HQ_M were chosen with the published values in view.
+history: The penalty and the rounds of HQ_A and HQ_M were chosen with the published values in view.
 calibrated: true
 penalty: 0.0005
 rounds: 50

@@ -9,3 +9,4 @@ resize: 33x30
 people: all
 q: [2, 4, 6, 8]
 published: [6]
+seen: true  # published values or test accuracy on these faces were in view when defaults were chosen

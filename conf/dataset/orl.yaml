@@ -10,3 +10,4 @@ path: null
 resize: 32x32
 people: all
 q: [1, 2, 4]
+seen: true  # published values or test accuracy on these faces were in view when defaults were chosen

@@ -12,3 +12,4 @@ resize: null
 people: all
 q: [1, 2, 3, 4]
 published: [2]
+seen: true  # published values or test accuracy on these faces were in view when defaults were chosen

@@ -14,3 +14,4 @@ resize: null
 people: all
 q: [2, 4, 6, 8]
 published: [1, 4]
+seen: true  # published values or test accuracy on these faces were in view when defaults were chosen

@@ -14,3 +14,4 @@ people: all
 q: [2, 4, 6, 8]
 protocol: subsets
 published: [3]
+seen: true  # published values or test accuracy on these faces were in view when defaults were chosen

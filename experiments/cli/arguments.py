@@ -72,6 +72,8 @@ def _override(word: str, multirun: bool) -> str:
             raise InputError(f"{key}= has no value")
         return word
     name = key.lstrip("+~")
+    if name in GROUPS and value.startswith("["):  # Hydra would merge the options into one
+        raise InputError(f"{key} takes one option; to run several, use -m {key}={value.strip('[]')}")
     if _TEXT_KEY.fullmatch(name):
         if len(value) > 1 and value[0] == value[-1] in "'\"":
             return word

@@ -9,14 +9,14 @@ from hydra.utils import get_object, instantiate
 
 from ..data.faces import Faces
 from ..errors import InputError, describe
-from ..protocols import Protocol
+from ..protocols import CrossValidation, Protocol
 from .options import Spec
 
 #: Keys that describe an option to the harness and are not passed to its `_target_`.
 _DESCRIPTIONS = {
-    "method": {"name", "label", "note", "calibrated", "tuned", "implied", "reducer"},
-    "protocol": {"name", "classifier"},
-    "dataset": {"name", "people", "q", "protocol", "published"},
+    "method": {"name", "label", "note", "history", "calibrated", "tuned", "implied", "reducer"},
+    "protocol": {"name", "classifier", "run_seed"},
+    "dataset": {"name", "people", "q", "protocol", "published", "seen"},
 }
 
 
@@ -63,10 +63,13 @@ class Builder:
         return self._once(arguments, build)
 
     def protocol(self, spec: Spec) -> Protocol:
-        """The protocol."""
-        if not isinstance(protocol := self.estimator(spec, "protocol"), Protocol):
-            raise InputError(f"{spec['name']} is not a protocol")
-        return protocol
+        """The protocol, which may be written as any scikit-learn cross-validator."""
+        built = self.estimator(spec, "protocol")
+        if isinstance(built, Protocol):
+            return built
+        return self._once(
+            {"cv": id(built), "seed": spec.get("run_seed")}, lambda: CrossValidation(built, spec.get("run_seed", 0))
+        )
 
     def faces(self, spec: Spec) -> Faces:
         """The dataset, or the half of its people that the settings name."""

@@ -11,6 +11,7 @@ from ..data.faces import Faces
 from ..errors import UnsuppliedDataError, describe
 from ..experiment import Experiment, Method, Outcome
 from ..reporting.contact_sheet import contact_sheet, demo_sheet
+from ..reporting.mistakes import worst_mistakes
 from ..reporting.terminal import progress_bar
 from ..running.identity import digest, identify
 from ..running.runner import Runner
@@ -32,6 +33,7 @@ class RowResult:
     caveat: str = ""
     is_papers: bool = False
     excused: bool = False  #: whether it did not run only for want of data that the user must supply
+    mistakes: str = ""  #: its part of the page of mistakes
     ratios: dict[str, float] = field(default_factory=dict)  #: for LAW's Table 2
 
 
@@ -51,14 +53,14 @@ class JobResult:
 
     @property
     def mean_accuracy(self) -> float:
-        """Over all its splits, or NaN if there are none."""
+        """Over all its splits, or zero if it failed, since NaN would stop Optuna's sweeper."""
         accuracies = [
             prediction.accuracy(row.people.codes[split.test])
             for row in self.rows.values()
             for split, prediction in row.outcome.predictions
             if row.people
         ]
-        return float(np.mean(accuracies)) if accuracies else float("nan")
+        return float(np.mean(accuracies)) if accuracies else 0.0
 
 
 def run_rows(rows: Iterable[Row], builder: Builder, runner: Runner, fit: bool = True) -> dict[Row, RowResult]:
@@ -71,15 +73,19 @@ def run_rows(rows: Iterable[Row], builder: Builder, runner: Runner, fit: bool = 
         try:
             protocol = builder.protocol(row.protocol)
             result.columns = protocol.columns()
-            method = Method(*(builder.estimator(getattr(row, step)) for step in STEPS), row.dimensions)  # type: ignore[call-arg]
+            method = Method(*(builder.estimator(getattr(row, step)) for step in STEPS), row.dimensions, row.tune)  # type: ignore[call-arg]
             faces = builder.faces(row.dataset)
         except ValueError as error:
             result.outcome.error, result.excused = describe(error), isinstance(error, UnsuppliedDataError)
             continue
         result.people = people.get(faces) or people.setdefault(faces, People(np.asarray(faces.labels), faces.sources))
         result.caveat, result.is_papers = faces.caveat, faces.is_papers
-        result.identity = digest(faces.digest, [identify(getattr(method, step))[0] for step in STEPS], row.dimensions)
-        experiments.setdefault((faces, id(protocol)), Experiment(faces, protocol, [])).methods.append(method)
+        result.identity = digest(
+            faces.digest, [identify(getattr(method, step))[0] for step in STEPS], row.dimensions, row.tune
+        )
+        experiments.setdefault(
+            (faces, id(protocol), row.all_metrics), Experiment(faces, protocol, [], row.all_metrics)
+        ).methods.append(method)
         methods[method] = result
     for method, outcome in runner.run(list(experiments.values()) if fit else []).items():
         result, ran = methods[method], list(dict.fromkeys(split.column for split, _ in outcome.predictions))
@@ -105,6 +111,11 @@ def run_jobs(jobs: Sequence[tuple[Job, list[Table]]]) -> list[JobResult]:
         tables = [table for _, tables in planned for table in tables]
         with progress_bar("fits") as runner.on_progress:
             rows = run_rows((row for t in tables if "fisher" not in t.about for row in t.rows), builder, runner)
+        for row, result in (
+            (row, rows[row]) for t in tables if "figure" not in t.about for row in t.rows if row in rows
+        ):
+            if result.people:
+                result.mistakes = worst_mistakes(builder.faces(row.dataset), result.outcome.predictions)
         for table in (table for table in tables if "fisher" in table.about):
             rows |= run_rows(table.rows, builder, runner, fit=False)
             for row in (row for row in table.rows if rows[row].people):

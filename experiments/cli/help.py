@@ -27,6 +27,9 @@ usage: twr-law [-m] [--config-dir FOLDER] [key=value ...]      (or: python run.p
 Settings: prep.rank=20, prep.patch=4x8, protocol.repeats=5, dataset.resize=32x32, and the rest that --cfg job shows.
 
   out        the output folder (default: a new one under outputs/)
+  metrics    all adds rank 5, equal error rates, and the CMC and ROC curves
+  +tune      chooses on training images: +tune.prep.rank=[12,20,28]
+  +for       sets one option of a sweep: -m prep=twr,law +for.law.patch=4x4
   seed       results depend on it (0)
   n_jobs     results never depend on it (default: all cores)
   cache      a folder, or false (default: your cache folder)

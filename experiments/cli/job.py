@@ -9,18 +9,30 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf
 
 from ..errors import InputError, unknown
-from .options import CONF, GROUPS, PARTS_OF_A_ROW, UNSET, Options, Spec, name_from_content, resolved
+from .options import (
+    CONF,
+    GROUPS,
+    METRICS,
+    PARTS_OF_A_ROW,
+    STEPS,
+    UNSET,
+    Options,
+    Spec,
+    changed,
+    name_from_content,
+    resolved,
+)
 
 #: They never change a result, and are the same for all jobs of a run.
 EXECUTION = ("n_jobs", "cache", "backend", "scheduler")
-_CHOICES = {"backend": ("threads", "processes", "dask"), "format": ("png", "npy")}
+_CHOICES = {"backend": ("threads", "processes", "dask"), "format": ("png", "npy"), "metrics": METRICS}
 #: For each thing to do: the options that it takes, beyond `out`, `seed`, `download` and `EXECUTION`.
 _TAKES = {
     "report": {"report"},
     "whiten": {"whiten", "prep", "format", "resize"},
-    "table": {*GROUPS},
+    "table": {*GROUPS, "metrics", "tune", "for"},
     "figure": {"figure", "dataset"},
-    "experiment": {*PARTS_OF_A_ROW},
+    "experiment": {*PARTS_OF_A_ROW, "metrics", "tune", "for"},
 }
 
 
@@ -51,10 +63,11 @@ class Job:
                 raise InputError(
                     f"{group} must be chosen in a defaults list, or as {group}=NAME; it is set to {spec!r}"
                 )
+        self._apply_settings_for_options()
         self._values: Spec = {}
         self.settings = {key: self.value(key) for key in _defaults()}
         self.mode = next((mode for mode in _TAKES if self.config.get(mode)), "experiment")
-        chooses = {key.partition(".")[0] if key.startswith("prep.") else key for key in self.typed}
+        chooses = {"prep" if key.startswith(("prep.", "tune")) else key for key in self.typed}
         self.is_demo = (
             self.mode == "experiment"
             and (origins[0].job.config_name, names.get("dataset"), names.get("prep")) == ("config", "synthetic", "twr")
@@ -82,6 +95,28 @@ class Job:
         """The settings that were typed for a group that is left to a table."""
         settings = {} if self.chosen(group) else self.value(group) or {}
         return {key: value for key, value in settings.items() if key != "name"}
+
+    def _apply_settings_for_options(self) -> None:
+        """`+for.law.patch=4x4` is `prep.patch=4x4` in the jobs that have prep=law, and nothing in the others."""
+        for option, settings in (self.config.get("for") or {}).items():
+            if not isinstance(settings, dict):
+                raise InputError(f"for.{option} needs a setting: write +for.OPTION.SETTING=VALUE")
+            for group in (
+                group for group in PARTS_OF_A_ROW if self.chosen(group) and self.config[group]["name"] == option
+            ):
+                self.config[group] = changed(self.config[group], group, settings)
+                self.typed |= {f"{group}.{key}" for key in settings}
+
+    @property
+    def tune(self) -> Spec:
+        """The values to choose among, by keys such as `prep.rank`. An option's name stands for its step."""
+        steps, tune = {self.config[step]["name"]: step for step in STEPS if self.chosen(step)}, Spec()
+        for name, settings in (self.value("tune") or {}).items():
+            if not isinstance(settings, dict):
+                raise InputError(f"tune.{name} needs a setting: write +tune.prep.rank=[12,20,28]")
+            if name in STEPS or name in steps:
+                tune |= {f"{steps.get(name, name)}.{key}": values for key, values in settings.items()}
+        return tune
 
     def _resolved_config(self) -> Spec:
         """The config for the record. Under a table, a protocol's interpolations are left for each dataset to fill."""

@@ -20,6 +20,7 @@ Spec = dict[str, Any]
 STEPS = ("prep", "reducer", "classifier")
 PARTS_OF_A_ROW = ("dataset", "protocol", *STEPS)
 GROUPS = (*PARTS_OF_A_ROW, "table", "figure")
+METRICS = ("accuracy", "all")
 #: The option of a group that a table or figure fills in. It is empty, and takes any settings that are typed.
 UNSET = "unset"
 

@@ -17,7 +17,14 @@ _DIMENSION_NOTE = (
     "preprocessor. The fixed-dimension figures take no such look."
 )
 _PUBLISHED_NOTE = "Published values are for the papers' own settings and dimensions, which table=1 to table=6 use."
-_SHOWN_ELSEWHERE = ("protocol.k", "protocol.levels", "protocol.test", "dataset.people", "dataset.q")
+_SHOWN_ELSEWHERE = (
+    "protocol.k",
+    "protocol.levels",
+    "protocol.test",
+    "dataset.people",
+    "dataset.q",
+    "protocol.n_splits",
+)
 
 
 def label_of(spec: Spec) -> str:
@@ -51,6 +58,7 @@ def _names(row: Row, swept: Spec) -> tuple[str, list[str]]:
     """The dataset's name, and the details that follow the method's."""
     hidden = (*_SHOWN_ELSEWHERE, *["protocol.q"] * ("kind" not in row.protocol))
     details: dict[bool, list[str]] = {True: [], False: [row.variant]}
+    details[False] += [f"{key.partition('.')[2]} by CV" for key in row.tune]
     for key, value in swept.items():
         if key not in hidden and not key.endswith(".label"):
             details[key.startswith("dataset.")].append(f"{key.split('.', 1)[-1]}={value}")
@@ -98,7 +106,15 @@ def record_table(table: Table, results: Mapping[Row, RowResult]) -> tuple[TableR
         splits |= {(place, column): ids for column, ids in drawn.items()}
 
     pairs = list(zip(rows, record.rows, strict=True))
-    record.notes = _notes(about, record, rows, results)
+    record.notes = _notes(about, pairs, results, history=True)
+    if not record.section and any(row.published for row in record.rows):
+        record.notes.append(_PUBLISHED_NOTE)
+    for dataset in dict.fromkeys(stored.dataset for stored in record.rows):
+        own = [(row, stored) for row, stored in pairs if stored.dataset == dataset]
+        record.paper_notes[dataset] = _notes(
+            about, own, results, history=(seen := own[0][0].dataset.get("seen", False))
+        )
+        record.unseen += [dataset] * (not seen)
     if "fisher" in about:
         record.ratios = [
             (
@@ -133,7 +149,19 @@ def _row_record(dataset: str, method: str, row: Row, result: RowResult, about: S
     steps = [getattr(row, step)["name"] for step in STEPS]
     calibrated, tuned = bool(_marks(row, "calibrated")), bool(_marks(row, "tuned"))
     return RowRecord(
-        dataset, method, steps, [], label_of(row.prep), calibrated, tuned, {}, judged, result.caveat, swept=swept
+        dataset,
+        method,
+        steps,
+        [],
+        label_of(row.prep),
+        calibrated,
+        tuned,
+        {},
+        judged,
+        result.caveat,
+        "",
+        row.all_metrics,
+        swept,
     )
 
 
@@ -146,15 +174,22 @@ def _published(method: str, row: Row, columns: list[str], about: Spec) -> dict[s
     return {column: [None if math.isnan(value) else value for value in cell] for column, cell in found.items()}
 
 
-def _notes(about: Spec, record: TableRecord, rows: list[Row], results: Mapping[Row, RowResult]) -> list[str]:
-    notes = [*about.get("notes", ()), *(results[row].caveat for row in rows)]
-    if chosen := list(dict.fromkeys(label_of(row.reducer) for row in rows if row.dimensions and results[row].people)):
+def _notes(
+    about: Spec, rows: list[tuple[Row, RowRecord]], results: Mapping[Row, RowResult], history: bool
+) -> list[str]:
+    """`history` is how defaults and tables were chosen, which bears only on the faces that they were chosen on."""
+    notes = [*(about.get("notes", ()) if history or not about.get("section") else ()), *(s.caveat for _, s in rows)]
+    if chosen := list(
+        dict.fromkeys(label_of(row.reducer) for row, _ in rows if row.dimensions and results[row].people)
+    ):
         notes.append(_DIMENSION_NOTE.format(", ".join(chosen)))
-    if not record.section and any(row.published for row in record.rows):
-        notes.append(_PUBLISHED_NOTE)
-    notes += [note for row in rows for note in _marks(row, "note")]
-    notes += [f"Not run: {results[row].outcome.error}" for row in rows if results[row].excused and record.section]
-    return list(dict.fromkeys(filter(None, notes)))
+    for row, stored in rows:
+        for note in _marks(row, "note") + _marks(row, "history") * history:
+            notes += [note[column] for column in stored.columns if column in note] if isinstance(note, dict) else [note]
+    if any(row.tune for row, _ in rows):
+        notes.append("Settings marked CV were chosen inside each split, by cross-validation on its training images.")
+    notes += [f"Not run: {stored.error}" for row, stored in rows if results[row].excused and about.get("section")]
+    return list(dict.fromkeys(str(note) for note in notes if note))
 
 
 def _is_tested(row: Row, against: Row, about: Spec) -> bool:

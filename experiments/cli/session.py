@@ -6,6 +6,7 @@ output folder, where each job also leaves its result. At the end, all of that go
 
 import gc
 import pickle
+import re
 import shutil
 import time
 from collections.abc import Iterator, Sequence
@@ -18,10 +19,11 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
 from ..errors import InputError
-from ..runs.layout import OF_EVERY_RUN, REPORT, figure_files, files_without_ledger, read_manifest, table_files
+from ..runs.layout import CURVES, OF_EVERY_RUN, REPORT, figure_files, files_without_ledger, read_manifest, table_files
 from ..runs.replacement import check_replaceable
 from .arguments import quoted
 from .job import EXECUTION, Job
+from .options import STEPS
 from .tables import Table, figure_names, tables_of
 
 _RESULT = ".result"
@@ -56,6 +58,7 @@ class Session:
 
     def open(self, config: DictConfig, kind: str) -> None:
         """Check the folder that `hydra.KIND.dir` names, and give Hydra the workspace in its place."""
+        _check_named_options(config)
         self.folder = Path(str(config.hydra[kind].dir)).expanduser()
         if config.get("whiten") or config.get("report"):
             self.workspace = Path(mkdtemp())
@@ -107,6 +110,16 @@ class GuardOutput(Callback):
         Session.current.open(config, "sweep")
 
 
+def _check_named_options(config: DictConfig) -> None:
+    """`for.NAME` and `tune.NAME` must name an option that some job has."""
+    words = [word for word in config.hydra.overrides.task if not word.lstrip("+").startswith(("for.", "tune."))]
+    words += [str(config.hydra.sweeper.get("params")), *filter(None, map(str, config.hydra.runtime.choices.values()))]
+    in_use = set(re.split(r"[^\w&-]+", " ".join(words)))
+    for key, allowed in (("for", in_use), ("tune", in_use | set(STEPS))):
+        for name in set(config.get(key) or ()) - allowed if "glob" not in in_use else ():
+            raise InputError(f"{key}.{name} has no effect, as no job has an option {name}")
+
+
 def _check_outside_data(folder: Path, data: object) -> None:
     if data is not None and folder.resolve().is_relative_to(Path(str(data)).expanduser().resolve()):
         raise InputError(f"the output folder {folder} lies inside the data, {data}; choose another out=")
@@ -123,6 +136,7 @@ def plan(config: DictConfig) -> tuple[Job, list[Table]]:
             _check_outside_data(folder, data and job.start_folder / Path(str(data)).expanduser())
         names = [name for table in tables for name in table_files(table.name)] + figure_files(figure_names(job))
         names += [*REPORT] * (job.mode != "experiment") + ["demo.png"] * job.is_demo
+        names += [*CURVES, *REPORT] * (job.settings["metrics"] == "all")
         check_replaceable(folder, names, files_without_ledger)
     return job, tables
 
@@ -155,7 +169,8 @@ def _whiten_or_report(job: Job, session: Session) -> None:
         from .storing import report
 
         source = Path(str(job.settings["report"])).expanduser()
-        report(source, session.folder if job.settings["out"] else source)
+        elsewhere = job.settings["out"] or any(word.startswith("hydra.run.dir=") for word in session.words)
+        report(source, session.folder if elsewhere else source)
         return
     from ..data.files import existing_path
     from ..reporting.terminal import progress_bar

@@ -15,11 +15,19 @@ import yaml
 
 from .. import __version__
 from ..errors import InputError
+from ..reporting.mistakes import mistakes_page
 from ..reporting.outputs import write_outputs
 from ..reporting.terminal import print_table
 from ..running.identity import own_source
 from ..runs.folder import Run, read_run
-from ..runs.layout import figure_files, files_without_ledger, predictions_file, read_manifest
+from ..runs.layout import (
+    NOT_FOR_GIT,
+    figure_files,
+    files_without_ledger,
+    mistakes_file,
+    predictions_file,
+    read_manifest,
+)
 from ..runs.replacement import Replacement, replacing_files
 from .execution import JobResult
 from .options import PARTS_OF_A_ROW
@@ -62,7 +70,16 @@ def store(
     provenance: dict[str, Any] = _provenance(jobs, words, started) | {"failures": failures}
     with replacing_files(folder, files_without_ledger) as files:
         run = Run(folder)
-        added = [name for record, fits, _ in recorded if (name := run.add_table(record, fits, started, files))]
+        added = []
+        for record, fits, rows in recorded:
+            if name := run.add_table(record, fits, started, files):
+                added.append(name)
+                parts = [
+                    (f"{s.method} on {s.dataset}", results[r].mistakes) for r, s in zip(rows, record.rows, strict=True)
+                ]
+                if any(part for _, part in parts):
+                    files.write(mistakes_file(name), mistakes_page(record.title, parts))
+                    files.write(NOT_FOR_GIT, "# These pages show faces.\n*\n")
         drawn = [name for name, figure in figures.items() if not isinstance(figure, str)]
         for name in drawn:
             run.add_figure(name, "papers", figures[name], files)

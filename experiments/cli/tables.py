@@ -29,6 +29,8 @@ class Row:
     dimensions: list[float] = field(default_factory=list)  #: as in `Method`
     settings: Spec = field(default_factory=dict)  #: the job's that bear on it: by dotted key, (option, value)
     papers_images: bool = True  #: unless the user changed the dataset
+    tune: Spec = field(default_factory=dict)  #: as in `Method`
+    all_metrics: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ def tables_of(job: Job) -> list[Table]:
             raise InputError(f"a table's own rows are fixed; to add rows with these settings, also give {step}=NAME")
         if job.chosen(step) and not any("added_rows" in part for part in parts):
             raise InputError(f"{step}= has no effect with table={top['name']}, which takes no added rows")
+    if any(not job.chosen(key.partition(".")[0]) for key in job.tune):
+        raise InputError("a table's own rows are fixed; to add tuned rows, also name the option, as in prep=twr")
     job.options.load(entry for part in parts for entry in _entries(part, job))
     known = {key for part in parts for key in _protocol(part, job)} - {"_target_", "name"}
     for key in job.changes("protocol").keys() - known:
@@ -63,24 +67,26 @@ def tables_of(job: Job) -> list[Table]:
     return [_table(part, job) for part in parts]
 
 
-def _settings(job: Job, groups: tuple[str, ...]) -> Spec:
-    """The job's top-level settings and those of these groups. A sweep's jobs are compared by their written form."""
+def _shared(job: Job, groups: tuple[str, ...]) -> Spec:
+    """What a job's rows have in common. A sweep's jobs are told apart by the written form of their `settings`."""
     settings: Spec = {}
     for key, value in job.config.items():
         if key in groups and value:
             settings |= {f"{key}.{name}": (value["name"], item) for name, item in value.items()}
-        elif key == "seed" or (key not in GROUPS and key not in job.settings):  # the latter are the user's own
+        elif key == "seed" or key not in (*GROUPS, *job.settings, "tune", "for"):  # the latter are the user's own
             settings[key] = ("", value)
-    return settings
+    all_metrics = job.settings["metrics"] == "all"
+    return {"settings": settings, "papers_images": not job.typed & _OTHER_IMAGES, "all_metrics": all_metrics}
 
 
 def _own_rows(job: Job) -> Iterator[Row]:
     specs: Spec = {group: job.value(group) or {"name": "none", "label": ""} for group in PARTS_OF_A_ROW}
-    settings, papers_images = _settings(job, PARTS_OF_A_ROW), not job.typed & _OTHER_IMAGES
+    specs["protocol"] = specs["protocol"] | {"run_seed": job.settings["seed"]}
+    shared: Spec = _shared(job, PARTS_OF_A_ROW) | {"tune": job.tune}
     job.options.load(("prep", name) for name in _DEMO_PREPS if job.is_demo)
     for prep in [job.options.get("prep", name) for name in _DEMO_PREPS] if job.is_demo else [specs["prep"]]:
         specs["prep"] = prep
-        yield Row(**specs, settings=settings, papers_images=papers_images)
+        yield Row(**specs, **shared)
 
 
 def _entries(part: Spec, job: Job) -> Iterator[tuple[str, Any]]:
@@ -117,8 +123,8 @@ def _table(part: Spec, job: Job) -> Table:
         raise InputError(f"table={part['name']} names no dataset; choose one with dataset=NAME")
     about = {"title": part["name"]} | {key: _in_table(key, part, job) for key in _ABOUT if key in part}
     same_dataset = not job.chosen("dataset") or job.config["dataset"]["name"] == part.get("dataset")
-    shared: Spec = {"papers_images": same_dataset and not job.typed & _OTHER_IMAGES}
-    shared["settings"] = _settings(job, ("dataset", "protocol"))
+    shared = _shared(job, ("dataset", "protocol"))
+    shared["papers_images"] &= same_dataset
     rule = about.get("dimensions", {"reducers": ()})
 
     rows = []
@@ -137,7 +143,9 @@ def _table(part: Spec, job: Job) -> Table:
                 specs = {group: resolved(group, spec, job.config | specs) for group, spec in specs.items()}
                 own_dim = isinstance(steps[1], dict) and "dim" in steps[1]
                 dimensions = rule["candidates"] if specs["reducer"]["name"] in rule["reducers"] and not own_dim else []
-                rows.append(Row(**specs | shared, variant=block.get("variant", ""), added=added, dimensions=dimensions))
+                specs["protocol"] = specs["protocol"] | {"run_seed": job.settings["seed"]}
+                choice: Spec = {"tune": job.tune} if added and job.tune else {"dimensions": dimensions}
+                rows.append(Row(**specs, **shared, **choice, variant=block.get("variant", ""), added=added))
     name: str = part["name"]
     return Table(part.get("file", f"table{name}" if name.isdigit() else name), about, rows)
 

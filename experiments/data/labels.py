@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import InputError
 from .array_files import Variable
-from .vocabulary import names_labels, names_people
+from .vocabulary import names_circumstance, names_labels, names_people
 
 #: As NumPy, R, pandas and spreadsheets print a missing value.
 _PRINTED_AS_MISSING = re.compile(r"|nan|NaN|NA|<NA>|NULL|(?i:#?n/a)|#[A-Z/0]+[!?]")
@@ -54,6 +54,12 @@ def as_vector(value: Variable) -> np.ndarray | None:
             if np.count_nonzero(value) == value.shape[1 - classes] and (value.sum(axis=classes) == 1).all():
                 return value.argmax(axis=classes)
     return None
+
+
+def could_be_labels(name: str, vector: np.ndarray) -> bool:
+    """A flag, a trait such as gender, and a measurement do not say who someone is."""
+    measured = vector.dtype.kind == "f" and (np.nan_to_num(vector) % 1).any() and len(np.unique(vector)) == len(vector)
+    return vector.dtype != bool and not measured and not names_circumstance(name)
 
 
 def choose_labels(vectors: dict[str, np.ndarray]) -> str:

@@ -108,6 +108,9 @@ def person_axes(array: np.ndarray, layout: Layout) -> list[int]:
         return [0, 1] if array.ndim == 2 and min(array.shape) > 1 else []
     if array.ndim == 3 and max(array.shape[0], array.shape[2]) > _FLAT * array.shape[1]:
         pixels_first = array.shape[0] > array.shape[2]
+        *sides, longest = (_roughness(array, axis) for axis in ((2, 1, 0) if pixels_first else (0, 1, 2)))
+        if longest > max(sides):  # a plain stack of images
+            return []
     elif array.ndim > 3:
         pixels_first = _roughness(array, 0) + _roughness(array, 1) < _roughness(array, 2) + _roughness(array, 3)
     else:

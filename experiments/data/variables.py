@@ -8,14 +8,14 @@ from ..errors import InputError
 from .archives import Entry, natural_order
 from .array_files import Variable
 from .faces import Faces
-from .labels import as_vector, checked_labels, choose_labels
+from .labels import as_vector, checked_labels, choose_labels, could_be_labels
 from .layout import Layout
 from .picture_names import read_names
 from .pictures import read_stack
 from .pixels import exact_levels, standardise
 from .ready_splits import ReadySplits, marks_split, splits_from_sides, splits_in
 from .stacks import counts_of, grey_stack, is_flat, items_by_label, items_by_position, of_one_size, outline, person_axes
-from .vocabulary import TEST, TRAIN, VALIDATION, names_circumstance, side_of
+from .vocabulary import TEST, TRAIN, VALIDATION, side_of
 
 _MOST_LISTED = 12
 
@@ -95,7 +95,7 @@ def _read_part(variables: dict[str, Variable], markers: set[str], layout: Layout
         name: vector
         for name, value in usable.items()
         if (vector := as_vector(value)) is not None
-        and (name == layout.labels if layout.labels else vector.dtype != bool and not names_circumstance(name))
+        and (name == layout.labels if layout.labels else could_be_labels(name, vector))
     }
     lengths = {len(vector) for vector in vectors.values()}
     labelled = [name for name, counts in holders.items() if lengths & set(counts)]
@@ -108,6 +108,8 @@ def _read_part(variables: dict[str, Variable], markers: set[str], layout: Layout
         return _with_names_as_labels(usable, layout, pattern)
 
     problem = f"found no images with one label for each; {_contents(variables)}"
+    if len(variables) == 1:
+        problem += " (if the labels are in a file of their own, give the folder that holds both)"
     if marked := markers & variables.keys():
         problem += f", and {' and '.join(sorted(marked))} can only say which images train"
     return _without_labels({name: variables[name] for name in holders}, vectors, layout, pattern, problem)

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ..runs.records import RATIO_COLUMNS, RowRecord, TableRecord
+from .curves import RATES
 from .verdicts import NOT_RUN, OTHER_DATA, verdict
 
 CELL_COLUMNS = (
@@ -28,9 +29,13 @@ def cells_of(table: TableRecord, scores: pd.DataFrame) -> pd.DataFrame:
     """One line for each cell, whether it ran or not."""
     if table.ratios is not None:
         return pd.DataFrame(table.ratios, columns=RATIO_COLUMNS)
-    measured = scores.groupby(["dataset", "method", "column"]).agg(**_MEASURES).to_dict("index")
+    rates = [name for name in ("dir_at_1", *RATES) if name in scores and scores[name].notna().any()]
+    extra = {name + suffix: (name, how) for name in rates for suffix, how in (("", "mean"), ("_std", "std"))}
+    measured = scores.groupby(["dataset", "method", "column"]).agg(**_MEASURES, **extra).to_dict("index")
     cells = [_cell(row, col, measured.get((row.dataset, row.method, col))) for row in table.rows for col in row.columns]
-    return pd.DataFrame(cells, columns=CELL_COLUMNS).astype(dict.fromkeys(("n", "dim", "fixed_dim"), "Int64"))
+    return pd.DataFrame(cells, columns=[*CELL_COLUMNS, *extra]).astype(
+        dict.fromkeys(("n", "dim", "fixed_dim"), "Int64")
+    )
 
 
 def _cell(row: RowRecord, column: str, measured: dict[str, Any] | None) -> dict[str, Any]:

@@ -25,6 +25,7 @@ class Split:
     seed: int  #: for whatever is random in a method
     clusters: int | None = None  #: if set, `train` is clustered without its labels and `test` is the same images
     corruption: Corruption | None = None  #: what is done to the test images
+    open_set: bool = False  #: whether the test images include strangers, who are to be rejected
 
     @cached_property
     def identity(self) -> int:

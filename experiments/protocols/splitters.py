@@ -80,6 +80,29 @@ class RandomSplits(Splitter):
                 yield Split(f"q={q}", repeat, train, test, int(rng.integers(2**31)))
 
 
+class OpenSetSplits(RandomSplits):
+    """`RandomSplits` in which a share of the people are `strangers`: never enrolled, and all their images tested."""
+
+    def __init__(self, q: int | Sequence[int] = 2, repeats: int = 20, seed: int = 0, strangers: float = 0.5) -> None:
+        super().__init__(q, repeats, seed)
+        self.strangers = strangers
+
+    def columns(self) -> list[str]:
+        return [f"open set, {column}" for column in super().columns()]
+
+    def _splits(self, y: Any, groups: Any = None) -> Iterator[Split]:
+        codes = codes_of(y)
+        people = int(codes.max()) + 1
+        count = max(1, int(people * check_number(self.strangers, "protocol.strangers", 1, positive=True)))
+        if people - count < 2:
+            raise InputError(f"protocol.strangers={self.strangers} leaves fewer than two of {people} people to enrol")
+        for split in super()._splits(y):
+            strangers = generator(self.seed, "strangers", split.repeat).permutation(people)[:count]
+            train = split.train[~np.isin(codes[split.train], strangers)]
+            test = np.setdiff1d(np.arange(len(codes)), train)
+            yield replace(split, column=f"open set, {split.column}", train=train, test=test, open_set=True)
+
+
 class LightingSubsets(Splitter):
     """Subset `train` trains and each of `test` is a column (Table III). `groups` is each image's subset."""
 

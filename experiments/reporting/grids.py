@@ -1,10 +1,11 @@
 """A table's cells arranged for reading, before any one format."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
+from ..metrics.curves import RATES
 from ..metrics.verdicts import NOT_RUN
 
 CALIBRATED_MARK, TUNED_MARK = "†", "‡"
@@ -53,6 +54,8 @@ class Grid:
     lines: list[Line]
     corner: str = "Method"
     notes: list[str] = field(default_factory=list)
+    title: str = ""  #: in place of the table's, for a measure other than accuracy
+    key: str = ""  #: what sets it apart from the dataset's grid of accuracies, for a LaTeX label
 
 
 def _number(value: Any, digits: int = 1) -> str:
@@ -119,9 +122,40 @@ def fisher_grids(cells: pd.DataFrame) -> list[Grid]:
     return grids
 
 
+def rate_grids(cells: pd.DataFrame) -> list[Grid]:
+    """For each dataset and column, the methods against their accuracy and the rates of `metrics=all`."""
+    grids, names = [], {"mean": "Rank 1", **RATES}
+    for (_, column), part in cells.dropna(subset="eer").groupby(["dataset", "column"], sort=False):
+        by_rate = []
+        for rate in names:  # each is a grid of one column, and for the equal error rate the least is the best
+            (grid,) = accuracy_grids(_showing(part, rate))
+            least = _number(part[rate].min())
+            by_rate.append(
+                [
+                    replace(e, best=len(part) > 1 and e.mean == least) if rate == "eer" else e
+                    for line in grid.lines
+                    for e in line.entries
+                ]
+            )
+        lines = [replace(line, entries=list(entries)) for line, *entries in zip(grid.lines, *by_rate, strict=True)]
+        title = f"Identification and verification at {column} (%)"
+        grids.append(replace(grid, columns=list(names.values()), lines=lines, title=title, key=f"rates {column}"))
+    return grids
+
+
+def _showing(cells: pd.DataFrame, rate: str) -> pd.DataFrame:
+    """The cells with another measure in the place of accuracy."""
+    std = cells["std" if rate == "mean" else f"{rate}_std"]
+    return cells.assign(mean=cells[rate], std=std, published=None, verdict="", mean_fixed_dim=None)
+
+
 def grids_of(cells: pd.DataFrame) -> list[Grid]:
-    """The grids of either kind of table."""
-    return fisher_grids(cells) if "ratio" in cells else accuracy_grids(cells)
+    """The grids of any kind of table, with the main result first."""
+    if "ratio" in cells:
+        return fisher_grids(cells)
+    open_set = accuracy_grids(_showing(cells.dropna(subset="dir_at_1"), "dir_at_1")) if "dir_at_1" in cells else []
+    open_set = [replace(grid, title="Right identifications at 1% false alarms (%)", key="dir") for grid in open_set]
+    return open_set + accuracy_grids(cells) + (rate_grids(cells) if "eer" in cells else [])
 
 
 def comparison_grid(comparisons: pd.DataFrame) -> Grid:

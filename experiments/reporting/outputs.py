@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from ..protocols.corruption import KINDS
 from ..runs.csv_files import csv_text
 from ..runs.folder import Run
 from ..runs.records import DIMENSION_COLUMNS
 from ..runs.replacement import Replacement
+from .charts import charts_of
 from .grids import accuracy_grids
 from .latex import latex_table
 from .tables import ShownTable, judged_cells, stacked
@@ -17,7 +17,7 @@ from .tables import ShownTable, judged_cells, stacked
 
 def write_outputs(run: Run, changed: Collection[str], files: Replacement) -> dict[str, ShownTable]:
     """Write the files that cover all tables, and those of the `changed` tables. Returns the tables that are shown."""
-    tables = {name: ShownTable(record, run.scores_of(name)) for name, record in run.tables.items()}
+    tables = {name: ShownTable(record, run.part("scores", name)) for name, record in run.tables.items()}
     shown = {name: table for name, table in tables.items() if not table.record.figure}
     accuracies = {name: table for name, table in tables.items() if table.record.ratios is None}
     long_tables = {
@@ -32,9 +32,7 @@ def write_outputs(run: Run, changed: Collection[str], files: Replacement) -> dic
         if len(frame := stacked(parts)):
             files.write(f"{name}.csv", csv_text(frame))
 
-    latex = {
-        name: latex_table(t.record.title, t.grids, t.paper_notes, t.record.transposed) for name, t in shown.items()
-    }
+    latex = {name: latex_table(table.record, table.grids) for name, table in shown.items()}
     if latex:
         files.write("summary.tex", "\n".join(latex.values()))
     for name in (name for name in changed if name in shown and name != "run"):
@@ -42,11 +40,11 @@ def write_outputs(run: Run, changed: Collection[str], files: Replacement) -> dic
         files.write(f"{name}.csv", csv_text(table.cells))
         files.write(f"{name}.tex", latex[name])
         if table.record.dimensions is not None:
-            title, grids = f"{table.record.title}, with fixed dimensions", accuracy_grids(table.cells, fixed_dim=True)
-            files.write(f"{name}_fixed_dim.tex", latex_table(title, grids, table.paper_notes, table.record.transposed))
+            grids = accuracy_grids(table.cells, fixed_dim=True)
+            files.write(f"{name}_fixed_dim.tex", latex_table(table.record, grids, fixed_dim=True))
 
     run.drop_figures_of(changed, files)
-    for name, section, source, plot, data in _plots(accuracies, changed):
+    for name, section, source, plot, data in _plots(run, accuracies, changed):
         from .figures import drawing, plots  # matplotlib is slow to import
 
         run.add_figure(name, section, drawing.render(getattr(plots, plot), data), files, source)
@@ -57,7 +55,9 @@ def write_outputs(run: Run, changed: Collection[str], files: Replacement) -> dic
     return shown
 
 
-def _plots(tables: dict[str, ShownTable], changed: Collection[str]) -> Iterator[tuple[str, str, str, str, Any]]:
+def _plots(
+    run: Run, tables: dict[str, ShownTable], changed: Collection[str]
+) -> Iterator[tuple[str, str, str, str, Any]]:
     """Each plot's name, its section of the report, its table, the function that draws it, and that one's input."""
     judged = judged_cells(list(tables.values()))
     if len(judged) and judged["table"].isin(changed).any() and judged["mean"].notna().any():
@@ -66,7 +66,6 @@ def _plots(tables: dict[str, ShownTable], changed: Collection[str]) -> Iterator[
         if name in changed and len(cells := table.cells.dropna(subset="mean")):
             if table.record.figure:
                 yield table.record.figure, table.record.section, name, table.record.figure, table
-            for kind in KINDS:
-                if len(part := cells[cells["column"].str.startswith(f"{kind}=")]):
-                    stem = name if name.endswith(kind) else f"{name}_{kind}"
-                    yield stem, table.record.section, name, "corruption_curves", part
+                continue
+            for stem, chart in charts_of(table.record, cells, run.part("cmc", name), run.part("roc", name)):
+                yield stem, table.record.section, name, "line_chart", chart

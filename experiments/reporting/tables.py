@@ -36,14 +36,14 @@ class ShownTable:
         return compare(self.scores, lambda *pair: pair in pairs)
 
     @property
-    def paper_notes(self) -> list[str]:
-        """The table's notes, then what its marks mean."""
-        return list(dict.fromkeys([*self.record.notes, *(note for grid in self.grids for note in grid.notes)]))
-
-    @property
     def notes(self) -> list[str]:
-        """Those, and what the folder lacks."""
-        return self.paper_notes + [_NO_PAIRED_TEST] * bool((self.scores["blamed_by_person"] == "").any())
+        """The table's notes, what its marks mean, what tuning chose, and what the folder lacks."""
+        notes = [*self.record.notes, *(note for grid in self.grids for note in grid.notes)]
+        tuned = self.scores[self.scores["chosen"].fillna("") != ""] if "chosen" in self.scores else self.scores[:0]
+        for (dataset, method, column), part in tuned.groupby(["dataset", "method", "column"], sort=False):
+            counts = "; ".join(f"{name} in {count}" for name, count in part["chosen"].value_counts().items())
+            notes.append(f"{method} on {dataset}, {column}, chose {counts} of {len(part)} splits.")
+        return list(dict.fromkeys(notes)) + [_NO_PAIRED_TEST] * bool((self.scores["blamed_by_person"] == "").any())
 
 
 def stacked(parts: dict[str, pd.DataFrame]) -> pd.DataFrame:

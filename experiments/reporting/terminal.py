@@ -40,7 +40,7 @@ def print_table(table: ShownTable) -> None:
     if len(table.comparisons) > _MOST_PRINTED_COMPARISONS:
         print(f"Its {len(table.comparisons)} paired differences are in comparisons.csv.")
     elif len(table.comparisons):
-        _print_grids("Paired differences", [comparison_grid(table.comparisons)], [])
+        _print_grids("Paired differences in accuracy", [comparison_grid(table.comparisons)], [])
 
 
 def _print_grids(title: str, grids: list[Grid], notes: list[str]) -> None:
@@ -57,7 +57,9 @@ def _print_grids(title: str, grids: list[Grid], notes: list[str]) -> None:
                 for entry in line.entries
             ]
             table.add_row(Text(line.name + line.mark), *cells)
-        console.print(Text(f"\n{title}" + (f", {grid.dataset}" if grid.dataset else ""), "bold"), table, sep="\n")
+        console.print(
+            Text(f"\n{grid.title or title}" + (f", {grid.dataset}" if grid.dataset else ""), "bold"), table, sep="\n"
+        )
     for note in filter(None, [legend(grids), *notes]):
         console.print(Text(note), soft_wrap=True)
 

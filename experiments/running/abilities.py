@@ -30,7 +30,7 @@ class ChoosesAmount(Protocol):
 
 @runtime_checkable
 class LinearMap(Protocol):
-    """A reducer that can restate linear scores of its features as scores of the pixels."""
+    """A reducer that can restate linear scores of its `n_components_` features as scores of the pixels."""
 
     def pull_back(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]: ...
 

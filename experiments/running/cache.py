@@ -4,14 +4,16 @@ import hashlib
 import io
 import json
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import IO, Any
 from uuid import uuid4
 
 import numpy as np
 from platformdirs import user_cache_path
 
-from ..experiment import Prediction
+from ..experiment import MATCH, Matches, Prediction
 
 
 class Cache:
@@ -37,24 +39,38 @@ class Cache:
             return {}
         content = io.BytesIO(zlib.decompress(body))
 
-        def array(shape: list[int], dtype: str) -> np.ndarray:
-            return np.frombuffer(content.read(shape[0] * shape[1] * np.dtype(dtype).itemsize), dtype).reshape(shape)
+        def array(count: int, dtype: Any) -> np.ndarray:
+            return np.frombuffer(content.read(count * np.dtype(dtype).itemsize), dtype)
 
-        about = json.loads(content.readline())
-        return {name: Prediction(array(shape, dtype), array(shape, "?"), *rest) for name, shape, dtype, *rest in about}
+        entry = {}
+        for name, (runs, probes), dtype, gallery, *rest in json.loads(content.readline()):
+            predicted, runner_up = (array(runs * probes, kind).reshape(runs, probes) for kind in (dtype, bool))
+            entry[name] = Prediction(predicted, runner_up, gallery and Matches(array(probes, MATCH), *gallery), *rest)
+        return entry
 
     def add(self, key: str | None, predictions: dict[str, Prediction]) -> None:
         """Store more under the key. If two runs race, the loser's predictions are only computed again."""
         if self.folder is None or key is None or not predictions:
             return
-        entry = self.read(key) | predictions
-        about = [(name, one.predicted.shape, one.predicted.dtype.str, *one[2:]) for name, one in entry.items()]
-        arrays = [array.tobytes() for one in entry.values() for array in one[:2]]
+        about, arrays = [], list[bytes]()
+        for name, (predicted, runner_up, matches, *rest) in (self.read(key) | predictions).items():
+            about.append((name, predicted.shape, predicted.dtype.str, matches and matches[1:], *rest))
+            arrays += [predicted.tobytes(), runner_up.tobytes(), matches.probes.tobytes() if matches else b""]
         body = zlib.compress(b"".join([json.dumps(about).encode(), b"\n", *arrays]), 1)
-        with suppress(OSError):  # a full disk must not cost the results in memory
-            (scratch := self.folder / key[:2] / f".{uuid4().hex}").parent.mkdir(parents=True, exist_ok=True)
-            scratch.write_bytes(_checksum(key, body) + b"\n" + body)
-            scratch.replace(scratch.with_name(key))
+        write_whole(self.folder / key[:2] / key, lambda file: file.write(_checksum(key, body) + b"\n" + body))
+
+
+def write_whole(path: Path, write: Callable[[IO[bytes]], object]) -> None:
+    """Write a file of the cache so that nobody meets half of it. A full disk must not cost the results in memory."""
+    scratch = path.with_name(f".{uuid4().hex}")
+    with suppress(OSError):
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with scratch.open("wb") as file:
+                write(file)
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
 
 
 def _checksum(key: str, body: bytes) -> bytes:

@@ -16,8 +16,9 @@ from threadpoolctl import threadpool_limits
 from ..data.faces import Faces
 from ..errors import InputError, describe, is_users
 from ..protocols import Corruption
-from .evaluate import Failure, Result, evaluate, prepare
+from .evaluate import Failure, Result, evaluate
 from .identity import own_source
+from .preparing import prepare
 from .steps import Step
 
 try:
@@ -64,8 +65,8 @@ class DaskBackend:
             if is_users(getattr(module, "__file__", None) or "") and module.__name__ in sys.modules:
                 cloudpickle.register_pickle_by_value(module)
 
-    def prepare(self, faces: Faces, corruption: Corruption | None, steps: Sequence[Step]) -> Any:
-        """What `evaluate` takes as `clean` or `tested`."""
+    def prepare(self, faces: Faces, corruption: Corruption | None, steps: Sequence[Step], store: Any) -> Any:
+        """What `evaluate` takes as `clean` or `tested`. The workers share no disk, so `store` is not used."""
         if faces.digest not in self._datasets:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")

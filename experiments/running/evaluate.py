@@ -1,7 +1,7 @@
-"""The work itself: per-image steps over a dataset, and fitting and predicting on one split."""
+"""The work itself: fitting and predicting on one split."""
 
 import hashlib
-from collections.abc import Sequence
+import time
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,16 +9,16 @@ import numpy as np
 
 from baselines.classifiers.kmeans import matched_people
 from baselines.sharing import shared_work
-from whitening.threads import for_chunks, serial_blas
+from whitening.threads import serial_blas
 
 from ..errors import InputError, describe
-from ..experiment import Prediction
-from ..protocols import Corruption, Split
+from ..experiment import Matches, Prediction
+from ..protocols import Split
 from .abilities import ChoosesAmount, KeepsRuns, LeadingScores, LinearMap, LinearRule, MatchScores, has_shortcut
+from .matches import matches_from
 from .probes import Prepared, Probes, choices_from
 from .steps import Step, read_only
 
-_CHUNK_PIXELS = 2**17
 _DECIDING = ("predict", "decision_function", "match_scores")
 
 
@@ -27,6 +27,7 @@ class Head(NamedTuple):
 
     reducer: Step | None
     classifier: Step
+    matches: bool  #: whether every match score is needed, and not just the two best
 
 
 @dataclass(frozen=True)
@@ -40,60 +41,62 @@ class Failure:
 Result = tuple[Prediction, str] | Failure
 
 
-def prepare(
-    images: np.ndarray, corruption: Corruption | None, steps: Sequence[Step], n_jobs: int
-) -> Prepared | Failure:
-    """A whole dataset after the corruption and the per-image steps."""
-
-    def apply(chunk: np.ndarray) -> np.ndarray:
-        for step in steps:
-            chunk = step.fit_transform(chunk.copy(), None, seed=0)[1]
-        return chunk
-
-    def work(chunk: slice) -> None:
-        result[chunk] = apply(source[chunk])
-
-    try:
-        source = corruption(images) if corruption else images
-        if not steps:
-            return Prepared(source)
-        with serial_blas():
-            alone = apply(source[:1])[0]
-        result = np.empty((len(source), *alone.shape))
-        for_chunks(work, len(source), max(2, _CHUNK_PIXELS // source[0].size), n_jobs)
-        if np.abs(result[0] - alone).max() > 1e-4 * np.abs(alone).max():
-            names = " or ".join(step.name for step in steps)
-            raise InputError(f"{names} declares that it learns nothing, but an image's result depends on the others")
-        return Prepared(result)
-    except Exception as error:  # a user's method may raise anything
-        return Failure(describe(error))
+class _Answers(NamedTuple):
+    named: np.ndarray
+    in_top_two: np.ndarray | bool = (
+        True  # without scores every wrong probe counts, which is the paired test's safe side
+    )
+    evidence: np.ndarray | None = None
+    matches: Matches | None = None
 
 
 def evaluate(
     clean: Any, tested: Any, codes: np.ndarray, split: Split, learnt: list[Step], heads: list[Head], trace: bool
 ) -> list[Result]:
-    """Fit the preprocessor's learnt steps on one split, then each head. `clean` and `tested` come from `prepare`."""
+    """Fit the preprocessor's learnt steps on one split, then each head. `clean` and `tested` come from `prepare`.
+
+    Each head is charged the whole time of whatever it shares with others.
+    """
     if failures := [array for array in (clean, tested) if isinstance(array, Failure)]:
         return [failures[0]] * len(heads)
     results: list[Result] = []
-    with serial_blas(), shared_work():
+    with serial_blas(), shared_work() as shared:
+
+        def clock() -> float:
+            return time.perf_counter() + shared.saved_seconds
+
         train, probes, amount = read_only(clean.images[split.train]), Probes(tested, split.test), None
-        labels = None if split.clusters else read_only(codes[split.train])
+        labels, truth = None if split.clusters else read_only(codes[split.train]), codes[split.test]
+        fitting, predicting = clean.seconds_each * len(train), tested.seconds_each * len(truth) * (not split.clusters)
         try:
             for step in learnt:
+                started = clock()
                 fitted, train = step.fit_transform(train, labels, split.seed)
+                fitting += (fitted_at := clock()) - started
                 amount = float(fitted.amount_) if isinstance(fitted, ChoosesAmount) else amount
                 if not split.clusters:
                     probes = Probes(Prepared(step.transform(fitted, probes.images)))
-        except Exception as error:
+                predicting += clock() - fitted_at
+        except Exception as error:  # a user's method may raise anything
             return [Failure(describe(error))] * len(heads)
         for head in heads:
             try:
-                predicted, runner_up, features, scores = _predict(head, train, labels, probes, codes[split.test], split)
-                dim = features.shape[-1] if head.reducer else None
-                compact = np.atleast_2d(predicted).astype(np.min_scalar_type(-codes.max() - 1))
-                seen = _trace(compact, features, scores, probes.images) if trace else ""
-                results.append((Prediction(compact, runner_up.reshape(compact.shape), dim, amount), seen))
+                started = clock()
+                reducer, features = (
+                    head.reducer.fit_transform(train, labels, split.seed) if head.reducer else (None, train)
+                )
+                classifier = head.classifier.fresh(features, split.seed)
+                classifier.fit(head.classifier.feed(features), labels)
+                fitted_at = clock()
+                if labels is None:
+                    answers = _clusters(classifier, truth)
+                else:
+                    answers = _identify(head, reducer, classifier, probes, np.unique(labels), truth, split.open_set)
+                seconds = fitting + fitted_at - started, predicting + clock() - fitted_at
+                named = np.atleast_2d(answers.named).astype(np.min_scalar_type(-codes.max() - 1))
+                runner_up, dim = (named != truth) & answers.in_top_two, features.shape[-1] if head.reducer else None
+                prediction = Prediction(named, runner_up, answers.matches, dim, amount, *seconds)
+                results.append((prediction, _trace(named, features, answers.evidence, probes.images) if trace else ""))
             except Exception as error:
                 results.append(Failure(describe(error)))
     return results
@@ -103,46 +106,49 @@ def _trace(*arrays: np.ndarray | None) -> str:
     return hashlib.sha256(b"".join(array.tobytes() for array in arrays if array is not None)).hexdigest()
 
 
-def _predict(
-    head: Head, train: np.ndarray, labels: np.ndarray | None, probes: Probes, truth: np.ndarray, split: Split
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray | None]:
-    """The people named, which wrong ones came close, the training features, and any numbers behind the choices."""
-    reducer: Any = None
-    if head.reducer:
-        reducer, train = head.reducer.fit_transform(train, labels, split.seed)
-    classifier = head.classifier.fresh(train, split.seed)
-    classifier.fit(head.classifier.feed(train), labels)
-    if labels is None:
-        partitions = classifier.partitions_ if isinstance(classifier, KeepsRuns) else [classifier.labels_]
-        predicted = np.array([matched_people(truth, partition) for partition in partitions])
-        return predicted, predicted != truth, train, None
+def _clusters(clusterer: Any, truth: np.ndarray) -> _Answers:
+    partitions = clusterer.partitions_ if isinstance(clusterer, KeepsRuns) else [clusterer.labels_]
+    return _Answers(np.array([matched_people(truth, partition) for partition in partitions]))
 
-    people = np.unique(labels)
+
+def _identify(
+    head: Head, reducer: Any, classifier: Any, probes: Probes, people: np.ndarray, truth: np.ndarray, open_set: bool
+) -> _Answers:
     own = np.searchsorted(people, truth).clip(max=len(people) - 1)
-    folds = has_shortcut(reducer, LinearMap, "transform") and has_shortcut(classifier, LinearRule, *_DECIDING)
-    if folds and (rule := classifier.linear_rule()):
+    enrolled, name = people[own] == truth, head.classifier.name
+    linear = has_shortcut(reducer, LinearMap, "transform")
+    folds = linear and has_shortcut(classifier, LinearRule, *_DECIDING)
+    if folds and not head.matches and (rule := classifier.linear_rule()):
         # Two linear maps are one, and scoring the pixels against it is cheaper than projecting them first.
         weights, offsets = reducer.pull_back(rule[0])
         best, in_top_two = probes.choices(weights, offsets + rule[1], own)
-        return people[best], in_top_two & (people[best] != truth), train, weights
+        return _Answers(people[best], in_top_two & enrolled, weights)
 
-    features = head.reducer.transform(reducer, probes.images) if head.reducer else probes.images
-    named, scores = _answers(classifier, head.classifier.feed(features), people)
+    if linear:
+        features = probes.mapped(*reducer.pull_back(np.eye(reducer.n_components_)))
+    else:
+        features = head.reducer.transform(reducer, probes.images) if head.reducer else probes.images
+    named, scores = _scores(classifier, head.classifier.feed(features), people, head.matches)
     if named.shape != truth.shape or not np.isin(named, people).all():
-        raise InputError(f"{head.classifier.name} did not give a training label for each of {len(truth)} images")
-    # Without scores, every wrong probe counts as a runner-up, as ties do. That is the paired test's safe side.
-    known = scores is not None and scores.shape == (len(truth), len(people))
-    return named, (named != truth) & (choices_from(np.asarray(scores), own)[1] if known else True), train, scores
+        raise InputError(f"{name} did not give a training label for each of {len(truth)} images")
+    if scores is None or scores.shape != (len(truth), len(people)) or np.isnan(scores).any():
+        if head.matches:
+            raise InputError(f"{name} did not give a score, other than NaN, for each probe and enrolled person")
+        return _Answers(named, enrolled)
+    matches = matches_from(scores, own, enrolled, named == truth, open_set) if head.matches else None
+    return _Answers(named, choices_from(scores, own)[1] & enrolled, scores, matches)
 
 
-def _answers(classifier: Any, features: np.ndarray, people: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+def _scores(classifier: Any, features: np.ndarray, people: np.ndarray, every: bool) -> tuple[np.ndarray, Any]:
     """A classifier's predictions, and its scores for each class if it has any."""
     if has_shortcut(classifier, LeadingScores, *_DECIDING):
-        scores = classifier.leading_scores(features, 2)
+        scores = classifier.leading_scores(features, len(people) if every else 2)
     elif has_shortcut(classifier, MatchScores, "predict", "decision_function"):
         scores = classifier.match_scores(features)
     else:
         score = getattr(classifier, "decision_function", None) or getattr(classifier, "predict_proba", None)
         scores = None if score is None else np.asarray(score(features.copy()), float)
+        if scores is not None and scores.ndim == 1:  # for two classes, scikit-learn gives the second's lead
+            scores = np.c_[-scores, scores]
         return np.ravel(classifier.predict(features)), scores
     return people[scores.argmax(axis=1)], scores

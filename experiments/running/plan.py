@@ -18,6 +18,16 @@ from .identity import digest, own_source, source_of
 from .steps import Step, check_pairing, split_prep
 
 
+class Request(NamedTuple):
+    """One method to run on some splits."""
+
+    faces: Faces
+    splits: list[Split]
+    method: Method
+    dims: Mapping[str, float] = {}  #: the reducer's `dim` for some columns
+    matches: bool = False
+
+
 @dataclass(eq=False)
 class Task:
     """One split of a stage, and the heads that share its preprocessor's fit."""
@@ -49,6 +59,9 @@ class Stage:
 
     faces: Faces
     steps: list[Step]
+    key: str
+    #: For a user's steps whose code has a file: the key under which their features are kept between runs.
+    features_key: str | None
     tasks: dict[str, Task] = field(default_factory=dict)
 
 
@@ -68,39 +81,45 @@ class Plan:
         self._source_of = cache(source_of)
         self._steps: dict[tuple, tuple[Any, Step]] = {}
 
-    def add(self, faces: Faces, splits: list[Split], method: Method, dims: Mapping[str, float]) -> list[Place]:
-        """Plan a method, with the reducer's `dim` for some columns, or raise why it cannot run."""
+    def add(self, request: Request) -> list[Place]:
+        """Plan a request, or raise why it cannot run."""
+        faces, splits, method, dims, matches = request
+        matches |= splits[0].open_set
         per_image, learnt = split_prep(method.prep)
         clusters = {split.column: split.clusters for split in splits}
-        heads = {column: self._head(method, k, dims.get(column)) for column, k in clusters.items()}
+        heads = {column: self._head(method, k, dims.get(column), matches) for column, k in clusters.items()}
         first = heads[splits[0].column]
-        check_pairing([*per_image, *learnt], *first, any(clusters.values()))
+        check_pairing([*per_image, *learnt], *first, clustering=any(clusters.values()))
 
         stage_key = digest(faces.digest, [step.key for step in per_image])
-        stage = self.stages.setdefault(stage_key, Stage(faces, per_image))
-        users = frozenset().union(*(step.modules for step in (*per_image, *learnt, *first) if step))
+        versions = [own_source(), *(library.__version__ for library in (numpy, scipy, sklearn))]
+        modules = frozenset().union(*(step.modules for step in per_image))
+        features_key = digest(stage_key, versions, code) if modules and (code := self._source_of(modules)) else None
+        stage = self.stages.setdefault(stage_key, Stage(faces, per_image, stage_key, features_key))
+        users = modules.union(*(step.modules for step in (*learnt, *first[:2]) if step))
         source = self._source_of(users)
-        versions = [library.__version__ for library in (numpy, scipy, sklearn)]
         # Classifiers get tasks of their own, which balances the load, unless that would repeat a preprocessor's fit.
-        shared = digest(stage_key, own_source(), versions, source, [s.key for s in learnt] or first.classifier.name)
+        shared = digest(stage_key, versions, source, [s.key for s in learnt] or first.classifier.name)
         places: list[Place] = []
         for split in splits:
-            key = digest(shared, split.identity, split.seed, split.clusters)
+            key = digest(shared, split.identity, split.seed, split.clusters, split.open_set)
             task = stage.tasks.setdefault(key, Task(split, learnt, source and key))
             if users:
                 task.witness = task.witness or (places[0].task.witness if places else task)
             head = heads[split.column]
-            task.heads.setdefault(name := " ".join(step.key for step in head if step), head)
+            task.heads.setdefault(name := " ".join(step.key for step in head[:2] if step) + "*" * matches, head)
             places.append(Place(split, task, name))
         return places
 
-    def _head(self, method: Method, clusters: int | None, dim: float | None) -> Head:
+    def _head(self, method: Method, clusters: int | None, dim: float | None, matches: bool) -> Head:
         """Fill in what the estimators leave to the protocol."""
         if dim is None and clusters and getattr(method.reducer, "dim", ...) is None:
             dim = clusters
         reducer = None if method.reducer is None else self._step(method.reducer, "reducer", dim=dim)
         counted = hasattr(method.classifier, "n_clusters")
-        return Head(reducer, self._step(method.classifier, "classifier", n_clusters=clusters if counted else None))
+        return Head(
+            reducer, self._step(method.classifier, "classifier", n_clusters=clusters if counted else None), matches
+        )
 
     def _step(self, estimator: Any, role: str, **settings: Any) -> Step:
         settings = {name: value for name, value in settings.items() if value is not None}

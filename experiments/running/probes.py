@@ -15,6 +15,7 @@ class Prepared:
     """Images that many splits read."""
 
     images: np.ndarray
+    seconds_each: float = 0  #: what the per-image steps took for one image
 
     @cached_property
     def single(self) -> tuple[np.ndarray, np.ndarray]:
@@ -34,14 +35,25 @@ class Probes:
     def images(self) -> np.ndarray:
         return read_only(self.pool.images if self.rows is None else self.pool.images[self.rows])
 
+    @property
+    def _few(self) -> bool:
+        """Whether copying the probes out costs less than working on the whole dataset."""
+        return self.rows is None or 2 * len(self.rows) < len(self.pool.images)
+
+    def mapped(self, weights: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        """`x @ weights.T + offsets` for each probe x."""
+        images = self.images if self._few else self.pool.images
+        result = images.reshape(len(images), -1) @ weights.T
+        return (result if self._few else result[self.rows]) + offsets
+
     def choices(self, weights: np.ndarray, offsets: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """`choices_from(x @ weights.T + offsets, own)`, exactly as double precision gives them.
 
         This product is half of a sweep's time in double precision, and single precision is over twice as quick. Any
         probe for which its worst-case error could matter is scored again in double.
         """
-        if self.rows is None or 2 * len(self.rows) < len(self.pool.images):  # few probes are cheaper to copy out
-            return choices_from(self.images.reshape(len(self.images), -1) @ weights.T + offsets, own)
+        if self.rows is None or self._few:
+            return choices_from(self.mapped(weights, offsets), own)
         classes, largest = len(weights), np.sqrt(np.vecdot(weights, weights).max())
         with np.errstate(over="ignore", invalid="ignore"):
             single, lengths = self.pool.single

@@ -1,30 +1,25 @@
 """Running experiments together: planning them, reading and filling the cache, and collecting what each method gave."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from whitening.arguments import check_choice
 from whitening.threads import count_threads
 
-from ..data.faces import Faces
 from ..errors import InputError, describe
 from ..experiment import Experiment, Method, Outcome, Prediction
-from ..protocols import Split
+from ..protocols import Corruption
 from .cache import Cache
+from .choosing import run_by_papers_rule, run_tuned
 from .evaluate import Failure
 from .local_backend import local_backend
-from .plan import Place, Plan, Stage, Task
+from .plan import Place, Plan, Request, Stage, Task
 
 _PREPARED_BYTES = 600 * 2**20  # stages run together up to this size, so that cores seldom wait at the end of one
-
-_Request = tuple[Faces, list[Split], Method, Mapping[str, float]]
 
 
 class Runner(ExitStack):
@@ -47,6 +42,7 @@ class Runner(ExitStack):
         #: Called with the number of fits just done, and the number newly found to be needed.
         self.on_progress: Callable[[int, int], None] = lambda done, more: None
         self.counts = Counter(computed=0, cached=0)  #: of fits
+        self._prepared: dict[tuple, Any] = {}
 
     @cached_property
     def _backend(self) -> Any:
@@ -59,54 +55,25 @@ class Runner(ExitStack):
     def run(self, experiments: Sequence[Experiment]) -> dict[Method, Outcome]:
         """An outcome for each method. One's failure does not stop the others."""
         outcomes: dict[Method, Outcome] = {}
-        requests: dict[Method, _Request] = {}
+        requests: dict[Method, Request] = {}
         for experiment in experiments:
             try:
-                splits = list(experiment.protocol.splits(experiment.faces))
-                requests |= {method: (experiment.faces, splits, method, {}) for method in experiment.methods}
+                faces, splits = experiment.faces, list(experiment.protocol.splits(experiment.faces))
+                requests |= {
+                    method: Request(faces, splits, method, {}, experiment.matches) for method in experiment.methods
+                }
             except ValueError as error:
                 outcomes |= {method: Outcome(error=describe(error)) for method in experiment.methods}
-
-        curves = self._search_dimensions([request for method, request in requests.items() if method.dimensions])
-        chosen: dict[Method, _Request] = {
-            method: (
-                *requests[method][:3],
-                {column: max(by_dim, key=by_dim.__getitem__) for column, by_dim in curve.items()},
-            )
-            for method, curve in curves.items()
-        }
-        finished = self._run([*requests.values(), *chosen.values()])
-        outcomes |= zip(requests, finished, strict=False)
-        for method, outcome in zip(chosen, finished[len(requests) :], strict=True):
-            fixed = outcomes[method]
-            outcomes[method] = Outcome(
-                outcome.predictions, outcome.error or fixed.error, fixed.predictions, curves[method]
-            )
+        for tuned, run in ((False, run_by_papers_rule), (True, run_tuned)):
+            if methods := [method for method in requests if bool(method.tune) == tuned]:
+                outcomes |= zip(methods, run([requests[method] for method in methods], self._run), strict=True)
         return outcomes
 
-    def _search_dimensions(self, requests: list[_Request]) -> dict[Method, dict[str, dict[float, float]]]:
-        """For each method and column, the mean test accuracy of each candidate dimension on unprocessed faces."""
-        curves: dict[tuple, dict[str, dict[float, float]]] = {}
-        by_method, tried = {}, []
-        for faces, splits, method, _ in requests:
-            key = id(splits), id(method.reducer), id(method.classifier), repr(method.dimensions)
-            if key not in curves:
-                columns, plain = {split.column for split in splits}, replace(method, prep=None)
-                tried += [(key, dim, (faces, splits, plain, dict.fromkeys(columns, dim))) for dim in method.dimensions]
-            by_method[method] = curves.setdefault(key, {})
-        for (key, dim, request), outcome in zip(tried, self._run([request for *_, request in tried]), strict=True):
-            accuracies: dict[str, list[float]] = {}
-            for split, prediction in outcome.predictions:  # a candidate too large for a column is simply absent there
-                accuracies.setdefault(split.column, []).append(prediction.accuracy(request[0].codes[split.test]))
-            for column, values in accuracies.items():
-                curves[key].setdefault(column, {})[dim] = float(np.mean(values))
-        return by_method
-
-    def _run(self, requests: list[_Request]) -> list[Outcome]:
+    def _run(self, requests: list[Request]) -> list[Outcome]:
         plan, places = Plan(), list[list[Place] | Outcome]()
         for request in requests:
             try:
-                places.append(plan.add(*request))
+                places.append(plan.add(request))
             except ValueError as error:
                 places.append(Outcome(error=describe(error)))
         tasks = [task for stage in plan.stages.values() for task in stage.tasks.values()]
@@ -115,12 +82,13 @@ class Runner(ExitStack):
             assert self._backend  # its workers must start before the progress bar's thread does
             self.on_progress(0, total)
         for stages in _batches(plan):
-            prepared: dict[tuple, Any] = {}
+            needed = {stage.key for stage in stages}
+            self._prepared = {key: images for key, images in self._prepared.items() if key[0] in needed}
             if self.cache.folder:
-                self._compute(stages, prepared, lambda task: task.witness is task, trace=True)
+                self._compute(stages, lambda task: task.witness is task, trace=True)
                 later = [task for stage in stages for task in stage.tasks.values() if task.witness]
                 self.on_progress(0, -self._read_cache(later))
-            self._compute(stages, prepared, lambda task: True, trace=False)
+            self._compute(stages, lambda task: True, trace=False)
         return [place if isinstance(place, Outcome) else _outcome(place) for place in places]
 
     def _read_cache(self, tasks: list[Task]) -> int:
@@ -132,7 +100,13 @@ class Runner(ExitStack):
         self.counts["cached"] += found
         return found
 
-    def _compute(self, stages: list[Stage], prepared: dict, wanted: Callable[[Task], bool], trace: bool) -> None:
+    def _prepare(self, stage: Stage, corruption: Corruption | None) -> Any:
+        if (key := (stage.key, corruption)) not in self._prepared:
+            store = (self.cache.folder, stage.features_key) if self.cache.folder and stage.features_key else None
+            self._prepared[key] = self._backend.prepare(stage.faces, corruption, stage.steps, store)
+        return self._prepared[key]
+
+    def _compute(self, stages: list[Stage], wanted: Callable[[Task], bool], trace: bool) -> None:
         work = [  # long tasks come first, and a stage's stay together so that its images stay in the processor's cache
             (stage, task)
             for stage in sorted(stages, key=lambda stage: -stage.faces.images[0].size)
@@ -141,11 +115,8 @@ class Runner(ExitStack):
         ]
         calls = []
         for stage, task in work:
-            for key in ((stage, None), (stage, task.split.corruption)):
-                if key not in prepared:
-                    prepared[key] = self._backend.prepare(stage.faces, key[1], stage.steps)
             heads = [task.heads[name] for name in task.waiting]
-            data = prepared[stage, None], prepared[stage, task.split.corruption]
+            data = self._prepare(stage, None), self._prepare(stage, task.split.corruption)
             calls.append((*data, stage.faces.codes, task.split, task.learnt, heads, trace))
         for index, results in self._backend.evaluate(calls) if calls else ():
             task, fresh = work[index][1], {}

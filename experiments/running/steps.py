@@ -17,6 +17,8 @@ from ..errors import InputError
 from .abilities import HasStages, NeedsImages
 from .identity import identify
 
+_SCORING = ("decision_function", "predict_proba")
+
 
 def read_only(array: np.ndarray) -> np.ndarray:
     """A view that several methods can share safely."""
@@ -97,7 +99,7 @@ def split_prep(prep: Any) -> tuple[list[Step], list[Step]]:
     return per_image, steps[len(per_image) :]
 
 
-def check_pairing(preps: list[Step], reducer: Step | None, classifier: Step, clustering: bool) -> None:
+def check_pairing(preps: list[Step], reducer: Step | None, classifier: Step, matches: bool, clustering: bool) -> None:
     """Refuse, with the reason, a pipeline that cannot work under the protocol."""
     if clustering and not classifier.clusters:
         raise InputError(f"{classifier.name} learns from labels, and clustering has none; use classifier=kmeans")
@@ -105,6 +107,9 @@ def check_pairing(preps: list[Step], reducer: Step | None, classifier: Step, clu
         raise InputError(f"{classifier.name} finds clusters and cannot name people; use protocol=clustering")
     if not clustering and not hasattr(classifier.estimator, "predict"):
         raise InputError(f"{classifier.name} cannot be a classifier: it has no predict")
+    if matches and (clustering or not any(hasattr(classifier.estimator, name) for name in _SCORING)):
+        lack = "clustering has none" if clustering else f"{classifier.name} has neither {' nor '.join(_SCORING)}"
+        raise InputError(f"metrics=all and protocol=open_set need match scores, and {lack}")
     for step in filter(None, [*preps, reducer]):
         if clustering and step.needs_labels:
             raise InputError(f"{step.name} learns from labels, and clustering has none")

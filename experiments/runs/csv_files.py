@@ -7,7 +7,7 @@ import pandas as pd
 
 _TEXT_COLUMNS = (
     *("table", "dataset", "prep", "reducer", "classifier", "method", "against", "column"),
-    *("verdict", "group", "note", "data", "patch", "resize", "errors_by_person", "blamed_by_person"),
+    *("verdict", "group", "note", "data", "patch", "resize", "errors_by_person", "blamed_by_person", "chosen"),
 )
 # A spreadsheet runs a cell that starts with one of these. The apostrophe that stops it is escaped the same way.
 _NEEDS_GUARD = r"^(?=[=+\-@\t\r'])"
@@ -27,6 +27,6 @@ def csv_text(frame: pd.DataFrame) -> str:
 def read_results(path: str | Path) -> pd.DataFrame:
     """Read a CSV file of a run folder. Names such as `None`, `007` and `=1+1` come back as they were given."""
     types = dict.fromkeys(_TEXT_COLUMNS, "str") | dict.fromkeys(("n", "dim", "fixed_dim"), "Int64")
-    frame = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    frame = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
     text = frame.columns.intersection(_TEXT_COLUMNS)
     return frame.assign(**{name: frame[name].fillna("").str.removeprefix("'") for name in text})

@@ -13,7 +13,7 @@ from typing import Any
 import pandas as pd
 
 from ..errors import InputError
-from ..metrics.scores import SCORE_COLUMNS, scores_of
+from ..metrics.scores import MEASURED, SCORE_COLUMNS, measure
 from . import format1
 from .csv_files import csv_text, read_results
 from .layout import FORMAT, MANIFEST, figure_files, predictions_file, read_manifest, table_files
@@ -39,17 +39,26 @@ class Run:
             name: TableRecord(name, **table | {"rows": [RowRecord(**row) for row in table.get("rows", ())]})
             for name, table in manifest["tables"].items()
         }
-        self._scores: dict[str, pd.DataFrame] = {}
-        if self.tables and (file := folder / "scores.csv").exists():
-            self._scores = dict(list(read_results(file).groupby("table", sort=False)))
+        #: For each of `MEASURED`, each table's lines. They are computed from the predictions, and outlast them.
+        self._measured: dict[str, dict[str, pd.DataFrame]] = {kind: {} for kind in MEASURED}
+        for kind in ("scores",) if self._was_format1 else MEASURED:
+            if self._has(kind) and (file := folder / f"{kind}.csv").exists():
+                self._measured[kind] = dict(list(read_results(file).groupby("table", sort=False)))
         self._new_fits: dict[str, list[Fit]] = {}
-        self.rescore([name for name in self.tables if name not in self._scores])
+        self.rescore([name for name in self.tables if name not in self._measured["scores"]])
+
+    def _has(self, kind: str) -> bool:
+        return any(row.all_metrics or kind in ("scores", "timing") for t in self.tables.values() for row in t.rows)
 
     @property
     def scores(self) -> pd.DataFrame:
         """One line for each method and split, as in scores.csv."""
-        parts = [part for name in self.tables if len(part := self.scores_of(name))]
-        return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=SCORE_COLUMNS)
+        scores = self._whole("scores")
+        return scores.fillna({"chosen": ""}) if len(scores) else pd.DataFrame(columns=SCORE_COLUMNS)
+
+    def _whole(self, kind: str) -> pd.DataFrame:
+        parts = [part for name in self.tables if len(part := self.part(kind, name))]
+        return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
@@ -62,12 +71,17 @@ class Run:
     @property
     def missing(self) -> list[str]:
         """The tables that have scores and no predictions: format 1 stored none, and git ignores them."""
-        return [name for name in self.tables if len(self.scores_of(name)) and not self._has_predictions(name)]
+        return [name for name in self.tables if len(self.part("scores", name)) and not self._has_predictions(name)]
 
-    def scores_of(self, table: str) -> pd.DataFrame:
-        """One table's lines of `scores`."""
-        scores = self._scores[table] if table in self._scores else scores_of(self.tables[table], [])
-        return scores.assign(**{column: "" for column in SCORE_COLUMNS if column not in scores})
+    def part(self, kind: str, table: str) -> pd.DataFrame:
+        """One table's lines of scores.csv, timing.csv, cmc.csv or roc.csv."""
+        if (part := self._measured[kind].get(table)) is None:
+            return measure(self.tables[table], [])[kind]
+        return part.assign(blamed_by_person="") if kind == "scores" and "blamed_by_person" not in part else part
+
+    def _keep(self, table: str, measured: dict[str, pd.DataFrame]) -> None:
+        for kind, part in measured.items():
+            self._measured[kind][table] = part.assign(table=table)
 
     def fits_of(self, table: str) -> list[Fit]:
         """One table's predictions, or none if they are missing."""
@@ -83,20 +97,22 @@ class Run:
         """Compute these tables' scores from their predictions, where those are at hand."""
         for name in tables:
             if fits := self.fits_of(name):
-                self._scores[name] = scores_of(self.tables[name], fits)
-            elif name not in self._scores and any(row.steps and not row.error for row in self.tables[name].rows):
+                self._keep(name, measure(self.tables[name], fits))
+            elif name not in self._measured["scores"] and _has_run(self.tables[name]):
                 raise InputError(f"{self.folder} has lost both the scores and the predictions of its table {name}")
 
     def add_table(self, table: TableRecord, fits: list[Fit], started: float, files: Replacement) -> str | None:
         """Put a table in place of its earlier version, unless that would lose results. Returns the name that it got."""
-        scores = scores_of(table, fits)
+        scores = (measured := measure(table, fits))["scores"]
         if earlier := self.tables.get(name := table.name):
-            old = self.scores_of(name)
+            old = self.part("scores", name)
             if any(row.error for row in table.rows) and _cells(earlier, old) - _cells(table, scores):
                 if not fits:
                     return None
                 table = replace(table, name=f"{name}_incomplete", title=f"{table.title}, incomplete rerun", section="")
-            elif earlier.stored_at > started and csv_text(old) != csv_text(scores):  # by a run alongside this one
+            elif earlier.stored_at > started and csv_text(old[scores.columns.intersection(old.columns)]) != csv_text(
+                scores
+            ):  # by a run alongside this one
                 free = next(f"{name}_{n}" for n in range(2, len(self.tables) + 2) if f"{name}_{n}" not in self.tables)
                 table = replace(table, name=free, section="")
             elif self.tables.pop(f"{name}_incomplete", None):
@@ -106,7 +122,8 @@ class Run:
             files.write(predictions_file(table.name), packed := pack(fits))
             table.predictions, self._new_fits[table.name] = hashlib.sha256(packed).hexdigest(), fits
         table.stored_at = round(time.time(), 3)
-        self.tables[table.name], self._scores[table.name] = table, scores.assign(table=table.name)
+        self.tables[table.name] = table
+        self._keep(table.name, measured)
         return table.name
 
     def add_figure(
@@ -133,11 +150,15 @@ class Run:
         self.runs = [*(old for old in self.runs if old["made"]), run]
 
     def save(self, files: Replacement) -> None:
-        """Write the manifest and the scores."""
+        """Write the manifest, the scores, the curves and the times."""
         if self._was_format1 and (old := self.folder / "comparisons.csv").exists():
             files.write(format1.OLD_COMPARISONS, old.read_bytes())
         if any(table.ratios is None for table in self.tables.values()):
             files.write("scores.csv", csv_text(self.scores))
+        for kind in MEASURED[1:]:
+            files.removed.add(f"{kind}.csv")
+            if len(lines := self._whole(kind)):
+                files.write(f"{kind}.csv", csv_text(lines))
         tables = {name: asdict(table) for name, table in self.tables.items()}
         manifest = {
             "format": FORMAT,
@@ -145,6 +166,10 @@ class Run:
             "tables": {name: {key: value for key, value in t.items() if key != "name"} for name, t in tables.items()},
         }
         files.write(MANIFEST, _json(manifest) + "\n")
+
+
+def _has_run(table: TableRecord) -> bool:
+    return table.ratios is None and any(not row.error for row in table.rows)
 
 
 def _cells(table: TableRecord, scores: pd.DataFrame) -> set[tuple]:

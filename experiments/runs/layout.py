@@ -9,7 +9,9 @@ from ..errors import InputError
 
 FORMAT = 2
 MANIFEST = "run.json"
-LONG_TABLES = ("scores.csv", "summary.csv", "summary.tex", "comparisons.csv", "dimensions.csv")
+LONG_TABLES = ("scores.csv", "summary.csv", "summary.tex", "comparisons.csv", "dimensions.csv", "timing.csv")
+CURVES = ("cmc.csv", "roc.csv")
+NOT_FOR_GIT = "mistakes/.gitignore"
 REPORT = ("report.html", "summary.md")
 OF_EVERY_RUN = (MANIFEST, "config.yaml", "contact_sheet.png", *LONG_TABLES)
 
@@ -19,10 +21,15 @@ def predictions_file(table: str) -> str:
     return f"predictions/{table}.npz"
 
 
+def mistakes_file(table: str) -> str:
+    """Where the page of a table's mistakes is."""
+    return f"mistakes/{table}.html"
+
+
 def table_files(table: str) -> list[str]:
     """The files that a table may have to itself."""
     shown = [table + ending for ending in (".csv", ".tex", "_fixed_dim.tex") if table != "run"]
-    return [*shown, predictions_file(table)]
+    return [*shown, predictions_file(table), mistakes_file(table)]
 
 
 def figure_files(figures: Iterable[str]) -> list[str]:
@@ -48,6 +55,9 @@ def files_without_ledger(folder: Path) -> list[str]:
     if not (manifest := read_manifest(folder)):
         return []
     names = [*OF_EVERY_RUN, *figure_files(manifest["figures"]), *manifest.get("last_runs_files", ())]
+    names = (
+        [name for name in names if name != "timing.csv"] if manifest["format"] == 1 else [*names, *CURVES, NOT_FOR_GIT]
+    )
     names += [name for table in manifest["tables"] for name in table_files(table)]
     names += [file.name for pattern in ("contact_sheet_*.png", "demo.png") for file in folder.glob(pattern)]
     report = folder / REPORT[0]

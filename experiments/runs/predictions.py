@@ -1,4 +1,4 @@
-"""A table's predictions, and their file: a .npz archive of an index and two long arrays."""
+"""A table's predictions, and their file: a .npz archive of an index and a few long arrays."""
 
 import io
 import json
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.labels import codes_of
-from ..experiment import Prediction
+from ..experiment import MATCH, Matches, Prediction
 from .records import TableRecord
 
 COLUMNS = (
@@ -54,6 +54,10 @@ class Fit(NamedTuple):
     prediction: Prediction
 
 
+def _scalars(prediction: Prediction) -> tuple:
+    return prediction.matches and prediction.matches[1:], *prediction[3:]
+
+
 def pack(fits: list[Fit]) -> bytes:
     """`answers` has 0 for a right prediction, otherwise 2 * (predicted + 2) + runner_up, and so compresses well."""
     datasets = {people: number for number, people in enumerate(dict.fromkeys(fit.people for fit in fits))}
@@ -66,12 +70,13 @@ def pack(fits: list[Fit]) -> bytes:
     index = {
         "datasets": [(people.labels.tolist(), people.sources) for people in datasets],
         "splits": [(split, len(probes)) for split, probes in splits.items()],
-        "fits": [(*fit[:5], datasets[fit.people], len(fit.prediction[0]), *fit.prediction[2:]) for fit in fits],
+        "fits": [(*fit[:5], datasets[fit.people], len(fit.prediction[0]), *_scalars(fit.prediction)) for fit in fits],
     }
     arrays: dict[str, np.ndarray] = {
         "index": np.frombuffer(json.dumps(index).encode(), np.uint8),
         "probe_steps": np.diff(np.concatenate(list(splits.values())), prepend=0).astype(np.int32),
         "answers": np.concatenate(answers),
+        "matches": np.concatenate([np.empty(0, MATCH), *(m.probes for fit in fits if (m := fit.prediction.matches))]),
     }
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, array in arrays.items():  # as numpy.savez_compressed does, but several times faster
@@ -84,15 +89,19 @@ def unpack(path: Path) -> list[Fit]:
     """What `pack` was given."""
     with np.load(path) as file:
         index, probes, answers = json.loads(file["index"].tobytes()), file["probe_steps"].cumsum(), file["answers"]
+        matches = file["matches"]
     datasets = [People(np.array(labels), sources) for labels, sources in index["datasets"]]
     identities, sizes = zip(*index["splits"], strict=True)
     splits = dict(zip(identities, np.split(probes, np.cumsum(sizes)[:-1]), strict=True))
     fits, start = [], 0
-    for row, column, repeat, split, fixed_dim, dataset, runs, *rest in index["fits"]:
+    for row, column, repeat, split, fixed_dim, dataset, runs, gallery, *rest in index["fits"]:
         people, tested = datasets[dataset], splits[split]
         answer = answers[start : (start := start + runs * len(tested))].reshape(runs, -1)
         predicted = np.where(answer, answer.astype(int) // 2 - 2, people.codes[tested])
-        prediction = Prediction(predicted.astype(np.min_scalar_type(-len(people.names))), answer % 2 == 1, *rest)
+        own = None
+        if gallery:
+            own, matches = Matches(matches[: len(tested)], *gallery), matches[len(tested) :]
+        prediction = Prediction(predicted.astype(np.min_scalar_type(-len(people.names))), answer % 2 == 1, own, *rest)
         fits.append(Fit(row, column, repeat, split, fixed_dim, people, tested, prediction))
     return fits
 

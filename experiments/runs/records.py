@@ -22,6 +22,7 @@ class RowRecord:
     judged: str = ""  #: how to reach a verdict: by "repeats", by "one split", "other data" for none, or "" for no need
     caveat: str = ""  #: what must be said of the data
     error: str = ""
+    all_metrics: bool = False
     swept: dict[str, Any] = field(default_factory=dict)  #: the settings in which the jobs of a sweep differ
 
 
@@ -35,6 +36,9 @@ class TableRecord:
     transposed: bool = False  #: whether the paper prints methods as columns
     figure: str = ""  #: if set, the table is shown only as this figure
     notes: list[str] = field(default_factory=list)
+    #: By dataset, the notes for its LaTeX. These leave out how defaults were chosen, if that was on other faces.
+    paper_notes: dict[str, list[str]] = field(default_factory=dict)
+    unseen: list[str] = field(default_factory=list)  #: the datasets that played no part in choosing defaults
     rows: list[RowRecord] = field(default_factory=list)
     pairs: list[Any] | None = None  #: the (method, against) to test; None is every pair
     dimensions: list[Any] | None = None  #: under the papers' rule for dimensions, lines of `DIMENSION_COLUMNS`

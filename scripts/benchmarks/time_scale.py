@@ -10,7 +10,7 @@ from timeit import timeit
 
 import numpy as np
 
-from experiments import RandomSplits, load_dataset, run_experiment
+from experiments import OpenSetSplits, RandomSplits, load_dataset, run_experiment
 from whitening import law, twr
 
 
@@ -36,3 +36,10 @@ if __name__ == "__main__":
         faces = load_dataset("synthetic", count=people, lights=lights)
         work = f"LAW+PCA II, 4 q x 20 splits, {name} ({faces.images.nbytes / 2**20:.0f} MB of images)"
         report(work, partial(run_experiment, faces, "law", protocol=RandomSplits([2, 4, 6, 8])))
+    studies: dict[str, dict] = {
+        "`metrics=all`": {"protocol": RandomSplits(2), "metrics": "all"},
+        "`protocol=open_set`": {"protocol": OpenSetSplits(2)},
+        "tuning the rank among 3": {"protocol": RandomSplits(2), "tune": {"prep.rank": [12, 20, 28]}},
+    }
+    for name, settings in studies.items():
+        report(f"Ten times the people, 20 splits at q=2, {name}", partial(run_experiment, faces, **settings))

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.preprocessing import normalize
 
-from baselines import CRC, LRC, NMR, RSC, SRC, HQAdditive, HQMultiplicative
+from baselines import CRC, LRC, NMR, RSC, SRC, HQAdditive, HQMultiplicative, NearestCentroid
 
 ALL = [LRC, CRC, SRC, RSC, HQAdditive, HQMultiplicative, NMR]
 
@@ -137,3 +137,14 @@ def test_batches_threads_black_images_and_duplicates(kind, faces):
     assert np.isfinite(together).all()
     assert_array_equal(model.set_params(n_jobs=2).coefficients(np.tile(images, (3, 1, 1))), together)
     assert_array_equal(model.predict(images[:12]), [model.predict(image[None])[0] for image in images[:12]])
+
+
+@pytest.mark.parametrize("kind", [*ALL, NearestCentroid])
+@pytest.mark.parametrize("people", [2, 6])
+def test_the_largest_match_score_is_the_prediction(kind, people, faces):
+    images, labels = faces.images[: 10 * people], faces.labels[: 10 * people]
+    model = kind().fit(images[::5], labels[::5])
+    scores = model.match_scores(images)
+    assert np.isfinite(scores).all()
+    assert_array_equal(model.classes_[scores.argmax(axis=1)], model.predict(images))
+    assert_allclose(model.decision_function(images), scores if people > 2 else scores[:, 1] - scores[:, 0])

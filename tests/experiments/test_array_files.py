@@ -143,6 +143,13 @@ def test_the_person_as_a_position(arrange, axis, shape, pixels, faces):
     assert load_faces("a.mat", shape=shape, person_axis=axis).digest == faces.digest
 
 
+def test_a_lone_stack_is_not_offered_a_person_axis_or_measurements_as_labels(pixels):
+    np.savez("a.npz", faces=np.r_[pixels, pixels], weights=np.linspace(0, 1, 120))
+    with pytest.raises(ValueError, match="no images with one label") as refusal:
+        load_faces("a.npz")
+    assert "person_axis" not in str(refusal.value)
+
+
 def test_colour_pictures_in_cells_are_not_three_shots_of_a_person(pixels):
     savemat("a.mat", {"faces": cells(np.stack([pixels] * 3, axis=3))})
     with pytest.raises(ValueError, match="no images with one label"):

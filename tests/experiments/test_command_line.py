@@ -69,7 +69,7 @@ def test_every_protocol_runs(cli, protocol):
         "scores"
     )
     assert scores["accuracy"].between(0, 100).all()
-    assert scores["column"].nunique() >= 3
+    assert len(scores) >= 4
 
 
 @pytest.mark.parametrize(
@@ -79,6 +79,12 @@ def test_every_protocol_runs(cli, protocol):
         ("prep=lwa", "Did you mean law? Choose from: auto, block_twr"),
         ("datset=yaleb", "Did you mean dataset?"),
         ("prep=law prep.pach=2x2", "Did you mean patch?"),
+        ("-m prep=twr,law prep.patch=4x4", "+for.OPTION.patch=VALUE"),
+        ("-m prep=twr,law +for.lwa.patch=4x4", "no job has an option lwa"),
+        ("-m prep=twr,law +for.law.pach=4x4", "Did you mean patch?"),
+        ("metrics=al", "Did you mean all?"),
+        ("prep=[twr,law]", "use -m prep=twr,law"),
+        ("prep=null", "write none"),
         ("table=7", "Choose from: 1, 2, 3"),
         ("table=1 protocol.repeat=2", "Did you mean repeats?"),
         ("prep=twr,law", "add -m"),

@@ -117,11 +117,11 @@ def test_other_launchers_give_the_same_scores_and_list_every_failure(cli, spawn,
 
 def test_optuna_maximises_the_mean_accuracy(spawn):
     sweeper = "hydra/sweeper=optuna hydra.sweeper.direction=maximize hydra.sweeper.n_trials=6 hydra.sweeper.n_jobs=2"
-    process = spawn(f"-m {SMALL} {sweeper} hydra.sweeper.sampler.seed=0 prep.rank=choice(1,4,10) out=out")
-    assert process.wait() == 0, process.communicate()[1]
+    process = spawn(f"-m {SMALL} {sweeper} hydra.sweeper.sampler.seed=0 prep.rank=choice(4,10,99) out=out")
+    assert "1 failed:" in process.communicate()[1]
     best, cells = yaml.safe_load(Path("out/optimization_results.yaml").read_text()), read_results("out/summary.csv")
     assert_allclose(best["best_value"], cells["mean"].max())
-    assert set(cells["n"]) == {2}
+    assert set(cells["n"].dropna()) == {2}
 
 
 def test_a_tables_rows_have_defaults_lists_and_interpolation(cli, monkeypatch):
@@ -141,6 +141,10 @@ def test_a_tables_rows_have_defaults_lists_and_interpolation(cli, monkeypatch):
         assert run.read("mine")["mean"][number] == pytest.approx(alone["mean"].item())
     cli(f"-cd conf {SMALL} classifier=ridge_like")
     assert json.loads(Path("out/run.json").read_bytes())["runs"][-1]["settings"]["reducer"][0]["name"] == "none"
+
+
+def test_python_finds_the_options_before_hydra_has_run():
+    subprocess.run([sys.executable, "-c", "import experiments; experiments.load_dataset('synthetic')"], check=True)
 
 
 def test_the_library_works_inside_the_users_own_hydra_application():

@@ -1,6 +1,7 @@
 """Predictions are the record, and a folder of any format opens whole."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -54,11 +55,17 @@ def test_every_accuracy_follows_from_the_predictions(cli):
 
 def test_report_writes_everything_again_with_no_faces_and_no_runner(cli, contents, save_pictures):
     save_pictures()
+    cli("table=fisher dataset=synthetic dataset.count=3 dataset.shape=8x8")
     cli(f"table=4 {QUICK} protocol.k=2")
-    cli("-m dataset=files dataset.path=faces protocol=noise protocol.levels=[0,30] protocol.repeats=2 prep=none,twr")
+    noise = "protocol=noise protocol.levels=[0,30] protocol.repeats=2"
+    cli(f"-m dataset=files dataset.path=faces {noise} prep=none,twr metrics=all")
     before = contents("out")
     shutil.rmtree("faces")
-    for file in [file for file in before if file.suffix in (".csv", ".tex", ".html", ".md") or "figures" in file.parts]:
+    for file in [
+        file
+        for file in before
+        if file.suffix in (".csv", ".tex", ".md") or file.match("figures/*") or file.match("report.*")
+    ]:
         file.unlink()
     assert "TWR+PCA II" in cli("report=out", out=None).out
     assert contents("out") == before
@@ -98,12 +105,18 @@ def test_format_1_opens_whole_and_unchanged(format1, contents):
 
 @pytest.mark.parametrize("line", ["report=out", f"table=4 {QUICK} protocol.k=2"])
 def test_format_1_is_migrated_when_it_is_added_to(cli, format1, line):
-    latex = {name: Path(f"out/{name}.tex").read_bytes() for name in ("small", "small_fixed_dim", "table_fisher")}
+    def latex_rows():
+        return [
+            re.findall(".*&.*", Path(f"out/{name}.tex").read_text())
+            for name in ("small", "small_fixed_dim", "table_fisher")
+        ]
+
+    latex = latex_rows()
     cli(line, out=None if "report" in line else "out")
     for name in ("scores", "summary", "dimensions", "small", "table_fisher"):
         now = read_results(f"out/{name}.csv")[format1[name].columns][: len(format1[name])]
         assert_frame_equal(now, format1[name], check_dtype=False)
-    assert latex == {name: Path(f"out/{name}.tex").read_bytes() for name in latex}
+    assert latex == latex_rows()
     assert read_results("out/comparisons_format1.csv").equals(format1["comparisons"])
     kept = read_results("out/comparisons.csv")[: len(format1["comparisons"])]
     assert_allclose(kept["difference"], format1["comparisons"]["difference"])

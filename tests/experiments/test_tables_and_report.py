@@ -1,8 +1,6 @@
 import csv
 import html
 import re
-import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -16,17 +14,6 @@ from whitening import fisher_ratio, law
 
 SMALL = "dataset=synthetic dataset.count=4 dataset.lights=10 protocol.repeats=2"
 NAMES = ["HQ_A", "50%", "a&b", "<b>", "=1+1", "None", "'007", "[x] $y^2$ #1 ~ \\ {z} | --"]
-
-
-def compile_latex(*files):
-    if not shutil.which("pdflatex"):
-        pytest.skip("needs pdflatex")
-    inputs = "".join(f"\\input{{{file}}}\\clearpage" for file in files)
-    Path("all.tex").write_text(
-        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{inputs}\end{{document}}"
-    )
-    result = subprocess.run(["pdflatex", "-halt-on-error", "all.tex"], capture_output=True, text=True, errors="replace")
-    assert result.returncode == 0, result.stdout
 
 
 @pytest.mark.parametrize("name, tables", [("causes", 5), ("beyond", 6)])
@@ -65,7 +52,7 @@ def test_the_papers_rule_picks_dimensions_on_unprocessed_faces_and_reuses_them(c
     assert set(cells.index[cells["calibrated"]].str[:3]) == {"ULR", "DFD"}
 
 
-def test_table_six_runs_on_files_in_ars_layout(cli, tmp_path):
+def test_table_six_runs_on_files_in_ars_layout(cli, tmp_path, compile_latex):
     made, folder = generate_faces(100, 26, shape=(55, 40)), tmp_path / "data" / "AR"
     folder.mkdir(parents=True)
     for index, image in enumerate(made.images):
@@ -120,7 +107,7 @@ def test_a_corruption_table_swept_over_q_keeps_each_q_apart(cli):
     assert set(cells["n"]) == {2}
 
 
-def test_names_stay_text_everywhere(cli):
+def test_names_stay_text_everywhere(cli, compile_latex):
     Path("conf/classifier").mkdir(parents=True)
     for index, name in enumerate(NAMES):
         quoted = name.replace("'", "''")

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,8 @@ from ..contact_sheet import spread_over, viewable
 #: Names are text, whatever dollar signs they hold.
 _STYLE = {
     "pdf.fonttype": 42,
-    "font.size": 9,
+    "font.size": 8,
+    "axes.titlesize": 8,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "text.parse_math": False,
@@ -38,7 +40,11 @@ def render(draw: Callable[..., Drawing], *inputs: Any) -> tuple[str, dict[str, b
         drawing = draw(*inputs)
         for ending, metadata in (("png", {"Software": None}), ("pdf", {"CreationDate": None})):
             drawing.figure.savefig(
-                buffer := io.BytesIO(), format=ending, dpi=130, bbox_inches="tight", metadata=metadata
+                buffer := io.BytesIO(),
+                format=ending,
+                dpi=130 if drawing.figure.get_figwidth() > 4 else 200,
+                bbox_inches="tight",
+                metadata=metadata,
             )
             files[ending] = buffer.getvalue()
     return drawing.caption, files
@@ -48,7 +54,7 @@ def canvas(width: float, height: float, *caveats: str) -> Figure:
     """A figure that says, in the picture itself, if its data is generated or approximate."""
     figure = Figure((width, height), layout="constrained")
     if text := " ".join(dict.fromkeys(filter(None, caveats))):
-        figure.supxlabel(text, fontsize=7, color="0.35")
+        figure.supxlabel(fill(text, int(18 * width)), fontsize=7, color="0.35")
     return figure
 
 

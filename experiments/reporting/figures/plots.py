@@ -1,12 +1,18 @@
 """Figures of a table's cells."""
 
+from textwrap import fill
+
 import pandas as pd
-from matplotlib import colormaps
+from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from ...metrics.verdicts import HIGHER, LOWER, OTHER_DATA, REPRODUCED
+from ..charts import Chart
 from ..tables import ShownTable
 from .drawing import Drawing, canvas
 
+_COLUMN_INCHES = 3.45
+_COLOURS = ("#000000", "#0072b2", "#d55e00", "#009e73", "#aa3377", "#996600", "#555555")  # none is pale in grey
+_MARKERS = "os^vDPX*<>p"
 _VERDICT_STYLES = {
     REPRODUCED: ("#228833", "o"),
     HIGHER: ("#0077bb", "^"),
@@ -36,24 +42,41 @@ def agreement(cells: pd.DataFrame) -> Drawing:
     return Drawing(figure, "Each published cell against ours. On the line they agree.")
 
 
-def corruption_curves(cells: pd.DataFrame) -> Drawing:
-    """Accuracy against the share of each test image that is damaged."""
-    kind, datasets = cells["column"].iloc[0].partition("=")[0], list(cells.groupby("dataset", sort=False))
-    figure = canvas(4 * len(datasets) + 2.2, 3.9, *cells["note"].fillna(""))
-    for axes, (dataset, part) in zip(figure.subplots(1, len(datasets), squeeze=False)[0], datasets, strict=True):
-        methods = list(part.groupby("method", sort=False))
-        for index, (_, line) in enumerate(methods):
-            style = {
-                "color": "black" if index == 10 else colormaps["tab10"](index % 10),
-                "marker": "os^vDPX*<>"[index % 10],
-                "linestyle": ("-", "--")[index // 10 % 2],
-            }
-            axes.plot(
-                line["column"].str.partition("=")[2].astype(float), line["mean"], markersize=4, linewidth=1.2, **style
+def line_chart(chart: Chart) -> Drawing:
+    """Panels one above another, as wide as one column of a paper. Markers and dashes tell the lines apart in grey."""
+    panels, names = list(chart.points.groupby("panel", sort=False)), list(dict.fromkeys(chart.points["line"]))
+    across = 2 if max(map(len, names)) <= 22 else 1
+    labels = [fill(name, 48) for name in names]
+    legend_height = 0.16 * -(-len("\n".join(labels).splitlines()) // across) + 0.1
+    figure = canvas(_COLUMN_INCHES, 1.9 * len(panels) + legend_height + 0.3 * bool(chart.caveats), *chart.caveats)
+    handles = {}
+    for axes, (title, points) in zip(figure.subplots(len(panels), squeeze=False)[:, 0], panels, strict=True):
+        for name, line in points.sort_values("x").groupby("line"):
+            index = names.index(name)
+            colour, dashes = _COLOURS[index % len(_COLOURS)], ("-", "--", "-.", ":")[index % 4]
+            style = {"marker": _MARKERS[index % len(_MARKERS)], "markevery": 0.15 if len(line) > 12 else None}
+            (handles[name],) = axes.plot(
+                line["x"], line["y"], dashes, color=colour, lw=1.1, ms=3.5, mfc="white", **style
             )
-        axes.set(title=dataset, xlabel=f"{kind} (% of each test image)", ylabel="accuracy (%)", ylim=(0, 101))
-    figure.legend(axes.lines, [name for name, _ in methods], loc="outside right center", frameon=False)
-    return Drawing(figure, f"Accuracy when the test images have {kind}. The training images are clean.")
+            if "margin" in line:
+                axes.errorbar(line["x"], line["y"], line["margin"], fmt="none", color=colour, lw=0.7, capsize=1.5)
+        axes.set(
+            title=title, xlabel=chart.x_label, ylabel=chart.y_label, xscale="log" if chart.logarithmic else "linear"
+        )
+        if chart.logarithmic:
+            axes.xaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
+        elif (points["x"] % 1 == 0).all():
+            axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        axes.grid(color="0.9", linewidth=0.5)
+    figure.legend(
+        [handles[name] for name in names],
+        labels,
+        loc="outside upper center",
+        ncols=across,
+        frameon=False,
+        handlelength=3,
+    )
+    return Drawing(figure, chart.caption)
 
 
 def twr7(table: ShownTable) -> Drawing:
