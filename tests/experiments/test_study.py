@@ -85,10 +85,10 @@ def test_memory_for_the_curves_does_not_grow_with_the_splits():
     rng, labels = np.random.default_rng(0), np.repeat(range(300), 6)
     many = Faces(rng.random((300, 4, 4))[labels] + rng.random((1800, 4, 4)), labels, [""] * 1800)
     tracemalloc.start()
-    run_experiment(many, None, None, protocol=RandomSplits(1, 30), metrics="all", n_jobs=1)
+    run_experiment(many, None, None, protocol=RandomSplits(1, 60), metrics="all", n_jobs=1)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 8 * 1500 * 300 * 8  # eight of the thirty splits' scores
+    assert peak < 12 * 1500 * 300 * 8  # a fifth of the sixty splits' scores
 
 
 def test_the_open_set_rate_is_that_of_a_plain_loop(crowd):
