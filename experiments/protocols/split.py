@@ -27,6 +27,11 @@ class Split:
     corruption: Corruption | None = None  #: what is done to the test images
     open_set: bool = False  #: whether the test images include strangers, who are to be rejected
 
+    @property
+    def training_corruption(self) -> Corruption | None:
+        """What is done to the training images."""
+        return None if self.corruption is None or self.corruption.spares_training else self.corruption
+
     @cached_property
     def identity(self) -> int:
         """A number that only splits of the same images share. It is short enough for a spreadsheet to keep whole."""

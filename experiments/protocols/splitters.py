@@ -156,9 +156,9 @@ class ClusteringDraws(Splitter):
 
 
 class CorruptedSplits(Splitter):
-    """`RandomSplits` for one q, with a column for each percentage of "occlusion" or "noise" in the test images.
+    """`RandomSplits` for one q, with a column for each level of a `Corruption`.
 
-    A cross-validator can only give the indices; apply `Corruption` to the test images yourself.
+    A cross-validator can only give the indices; apply the `Corruption` to the images yourself.
     """
 
     def __init__(
@@ -182,6 +182,6 @@ class CorruptedSplits(Splitter):
         kind = check_choice(self.kind, "protocol.kind", KINDS)
         clean = list(RandomSplits(check_count(self.q, "protocol.q"), self.repeats, self.seed)._splits(y))
         for column, level in zip(self.columns(), _listed(self.levels, "protocol.levels"), strict=True):
-            percent = check_number(level, "each of protocol.levels", 100)
-            corruption = Corruption(kind, percent, self.seed) if percent else None
+            amount = check_number(level, "each of protocol.levels", KINDS[kind][1])
+            corruption = Corruption(kind, amount, self.seed) if amount else None
             yield from (replace(split, column=column, corruption=corruption) for split in clean)

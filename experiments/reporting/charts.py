@@ -44,7 +44,7 @@ def charts_of(
     swept = {(row.dataset, row.method): row.swept for row in table.rows}
     keys = list(dict.fromkeys(key for settings in swept.values() for key in settings))
 
-    in_columns = {kind: f"{kind} (% of each test image)" for kind in KINDS}
+    in_columns = {kind: f"{kind} ({unit})" for kind, (unit, _) in KINDS.items()}
     in_columns |= dict(_IN_COLUMNS[key] for key in keys if key in _IN_COLUMNS)
     for name, x_label in in_columns.items():
         x = cells["column"].str.extract(rf"\b{name}=([\d.]+)$")[0].astype(float)

@@ -53,8 +53,9 @@ def inner_splits(split: Split, codes: np.ndarray) -> list[Split]:
     folds, fold_of = min(_MOST_FOLDS, counts.max()), np.empty(len(people), int)
     fold_of[order] = np.arange(len(people)) - np.repeat(np.cumsum(counts) - counts, counts)
     fold_of = np.where(counts[people] > 1, fold_of % folds, -1)
+    inner = replace(split, corruption=split.training_corruption, open_set=False)
     return [
-        Split(split.column, n, split.train[fold_of != n], split.train[fold_of == n], split.seed) for n in range(folds)
+        replace(inner, repeat=n, train=split.train[fold_of != n], test=split.train[fold_of == n]) for n in range(folds)
     ]
 
 

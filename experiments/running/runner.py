@@ -116,7 +116,7 @@ class Runner(ExitStack):
         calls = []
         for stage, task in work:
             heads = [task.heads[name] for name in task.waiting]
-            data = self._prepare(stage, None), self._prepare(stage, task.split.corruption)
+            data = self._prepare(stage, task.split.training_corruption), self._prepare(stage, task.split.corruption)
             calls.append((*data, stage.faces.codes, task.split, task.learnt, heads, trace))
         for index, results in self._backend.evaluate(calls) if calls else ():
             task, fresh = work[index][1], {}
