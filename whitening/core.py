@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from .arrays import Values, namespace
+
 Array = NDArray[np.floating]
 
 _EPS = float(np.finfo(np.float64).eps)
@@ -28,52 +30,88 @@ def whiten(matrices: Array, rank: int, axis: int | None = -2, power: float = 1.0
     float64 array of shape (..., r, c)
     """
     shape = matrices.shape
-    stack = matrices.reshape(-1, *shape[-2:])
-    rank = min(rank, shape[-2] - (axis == -2), shape[-1] - (axis == -1))
-    if rank == 0:
+    if (rank := min(rank, most_directions(shape, axis))) == 0:
         return np.zeros(shape)
+    return decompose(matrices.reshape(-1, *shape[-2:]), rank, axis, power, noise)[0].reshape(shape)
 
-    energy = np.einsum("nij,nij->n", stack, stack)
+
+def most_directions(shape: tuple[int, ...], axis: int | None) -> int:
+    """The highest rank that a matrix can have once it is centred along `axis`."""
+    return min(shape[-2] - (axis == -2), shape[-1] - (axis == -1))
+
+
+def centre(stack: Values, axis: int | None) -> Values:
+    """Subtract the mean along `axis`, if there is one."""
+    return stack if axis is None else stack - stack.sum(axis=axis, keepdims=True) / stack.shape[axis]
+
+
+def spectral_function(squares: Values, power: float, gains: Values | None) -> Values:
+    """What the kept singular values become, from their squares (n, rank) in rising order."""
+    values = 1.0 if power == 1 else (squares / squares[:, -1:]) ** ((1 - power) / 2)
+    return values if gains is None else values * gains
+
+
+def decompose(
+    stack: Values, rank: int, axis: int | None, power: float, noise: float, gains: Values | None = None
+) -> tuple[Values, Values, Values, Values, Values]:
+    """`whiten` on a stack (n, r, c), with what its gradient needs. Below, k = min(r, c).
+
+    `gains` (rank,) multiply the new singular values, the least first.
+
+    Returns
+    -------
+    white : (n, r, c)
+    squares : (n, k), the squared singular values of the centred matrices times `scale`, in rising order
+    vectors : (n, k, k), with the singular vectors of the shorter side as columns
+    floor : (n,), the square up to which a direction is only rounding error
+    scale : 1, or (n, 1, 1)
+    """
+    xp, scale = namespace(stack), 1.0
+    energy = xp.einsum("nij,nij->n", stack, stack)
     if not 1e-200 < energy.min() <= energy.max() < 1e200:
         # Squares would leave float64's range. A power of two rescales without rounding.
-        stack = np.ldexp(stack, -np.frexp(np.abs(stack).max(axis=(1, 2), keepdims=True))[1])
-        energy = np.einsum("nij,nij->n", stack, stack)
+        largest = xp.amax(abs(stack), axis=(1, 2), keepdims=True)
+        scale = xp.ldexp(xp.ones_like(largest), -xp.frexp(largest)[1].clip(min=-1022))
+        stack = stack * scale
+        energy = xp.einsum("nij,nij->n", stack, stack)
     # Centring a flat image leaves only rounding error, so rank is judged against the matrix before centring.
-    floor = energy * (noise + max(shape[-2:]) * _EPS) ** 2
-    if axis is not None:
-        stack = stack - stack.sum(axis=axis, keepdims=True) / shape[axis]
+    floor = energy * (noise + max(stack.shape[1:]) * _EPS) ** 2
+    stack = centre(stack, axis)
 
-    result, trusted = _by_gram(stack, rank, floor, power)
+    white, squares, vectors, trusted = _by_gram(stack, rank, floor, power, gains)
     if not trusted.all():
-        result[~trusted] = _by_svd(stack[~trusted], rank, floor[~trusted], power)
-    return result.reshape(shape)
+        again = ~trusted
+        white[again], squares[again], vectors[again] = _by_svd(stack[again], rank, floor[again], power, gains)
+    return white, squares, vectors, floor, scale
 
 
-def _by_gram(stack: Array, rank: int, floor: Array, power: float) -> tuple[Array, NDArray[np.bool_]]:
+def _by_gram(stack: Values, rank: int, floor: Values, power: float, gains: Values | None) -> tuple[Values, ...]:
     """Eqs. 2-4 and 10: quicker than the SVD, but it squares the condition number. Also says where that is harmless."""
-    tall = stack.shape[1] >= stack.shape[2]
-    values, vectors = np.linalg.eigh(stack.mT @ stack if tall else stack @ stack.mT)
-    side = values.shape[1]
-    largest, last = values[:, -1], values[:, -rank]
-    gap = last - values[:, -rank - 1] if rank < side else last
+    xp, tall = namespace(stack), stack.shape[1] >= stack.shape[2]
+    squares, vectors = xp.linalg.eigh(stack.mT @ stack if tall else stack @ stack.mT)
+    side = squares.shape[1]
+    largest, last = squares[:, -1], squares[:, -rank]
+    gap = last - squares[:, -rank - 1] if rank < side else last
     trusted = (gap > largest * (_SMALLEST_GAP / side)) & (last > floor)
 
-    kept = np.where(trusted[:, None], values[:, -rank:], 1.0)
-    gains = 1 / np.sqrt(kept) if power == 1 else (kept / kept[:, -1:]) ** ((1 - power) / 2) / np.sqrt(kept)
+    kept = xp.where(trusted[:, None], squares[:, -rank:], 1.0)
+    factors = spectral_function(kept, power, gains) / xp.sqrt(kept)
     basis = vectors[:, :, -rank:]
-    filters = (basis * gains[:, None, :]) @ basis.mT
-    return (stack @ filters if tall else filters @ stack), trusted
+    filters = (basis * factors[:, None, :]) @ basis.mT
+    return (stack @ filters if tall else filters @ stack), squares, vectors, trusted
 
 
-def _by_svd(stack: Array, rank: int, floor: Array, power: float) -> Array:
+def _by_svd(stack: Values, rank: int, floor: Values, power: float, gains: Values | None) -> tuple[Values, ...]:
     """Algorithm 1 as printed, less the directions that are only rounding error."""
+    xp, tall = namespace(stack), stack.shape[1] >= stack.shape[2]
     try:
-        u, s, vt = np.linalg.svd(stack, full_matrices=False)
+        u, s, vt = xp.linalg.svd(stack, full_matrices=False)
     except np.linalg.LinAlgError:  # LAPACK's divide and conquer fails on a rare matrix; its QR iteration does not
         from scipy.linalg import svd
 
         u, s, vt = map(np.stack, zip(*(svd(one, False, lapack_driver="gesvd") for one in stack), strict=True))
-    s = s[:, :rank]
-    real = s * s > floor[:, None]
-    gains = real * np.divide(s, s[:, :1], out=np.ones_like(s), where=real) ** (1 - power)
-    return (u[:, :, :rank] * gains[:, None, :]) @ vt[:, :rank]
+    squares = xp.flip(s * s, (1,))
+    real = squares[:, -rank:] > floor[:, None]
+    values = real * spectral_function(xp.where(real, squares[:, -rank:], 1.0), power, gains)
+    white = (u[:, :, :rank] * xp.flip(values, (1,))[:, None, :]) @ vt[:, :rank]
+    return white, squares, xp.flip(vt.mT if tall else u, (2,))

@@ -1,14 +1,17 @@
 """Dense whitening: LAW on every small patch of the log image, then unit contrast in every small window."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .arguments import Size, check_count, check_number, parse_size, resolve_rank
-from .core import Array, whiten
-from .filters import resize
+from .arrays import Values, namespace
+from .core import Array
+from .filters import resample
 from .patches import PatchGrid
+from .reconstruction import PatchWhitening, whiten_patches
 from .stacks import as_images, map_images, rounding_of
 
 _QUIET = 1e-3  # a window with less than this share of the image's contrast is not amplified in full
@@ -47,49 +50,66 @@ def dense_whitening(
     array of the same shape. Each image has a root mean square of one, or is zero if it was flat.
     """
     array = as_images(images, channel_axis)
-    shape = array.shape[-2:]
-    small = shape
-    if working_size is not None and (shrink := check_count(working_size, "working_size") / np.sqrt(np.prod(shape))) < 1:
-        small = tuple(max(1, round(side * shrink)) for side in shape)
-    if isinstance(windows, str) or not np.iterable(windows):
-        raise ValueError(f"windows must be a list of sizes, such as [3, 5]; got {windows!r}")
-    patches, *scales = (
-        PatchGrid(small, np.minimum(parse_size(size, name), small).tolist(), 1)
-        for name, size in [("patch", patch), *(("a window", window) for window in windows)]
-    )
-    kept = resolve_rank(rank, min(patches.count, patches.area))
-    power, gamma = check_number(power, "power", 1), check_number(gamma, "gamma", 1)
-    shadow, noise = check_number(shadow, "shadow", positive=True), rounding_of(array)
-
-    def reconstruct(chunk: Array) -> Array:
-        light = _compress(resize(chunk, small), gamma, shadow)
-        rows = patches.cut(light).reshape(-1, patches.count, patches.area)
-        detail = _unit_rms(patches.merge(whiten(rows, kept, axis=-1, power=power, noise=noise)))
-        if scales:
-            detail = np.sum([_unit_rms(_even_contrast(detail, scale)) for scale in scales], axis=0)
-        return _unit_rms(resize(detail, shape))
-
-    growth = max(1, *(grid.count * grid.area / np.prod(shape) for grid in [patches, *scales]))
+    plan = DensePlan(array.shape[-2:], patch, windows, rank, power, gamma, shadow, working_size)
+    reconstruct = partial(plan, whiten=partial(whiten_patches, noise=rounding_of(array)))
     return map_images(
-        reconstruct, array, growth=growth / 4, channel_axis=channel_axis, out=out, n_jobs=n_jobs, non_negative=True
+        reconstruct, array, growth=plan.growth / 4, channel_axis=channel_axis, out=out, n_jobs=n_jobs, non_negative=True
     )
 
 
-def _compress(images: Array, gamma: float, shadow: float) -> Array:
+class DensePlan:
+    """`dense_whitening`'s arguments, checked against one size of image, and its steps on a float64 stack."""
+
+    def __init__(
+        self,
+        shape: tuple[int, int],
+        patch: Size,
+        windows: Sequence[Size],
+        rank: float,
+        power: float,
+        gamma: float,
+        shadow: float,
+        working_size: int | None,
+    ) -> None:
+        self.shape = self.small = height, width = shape
+        shrink = 1 if working_size is None else check_count(working_size, "working_size") / np.sqrt(height * width)
+        if shrink < 1:
+            self.small = max(1, round(height * shrink)), max(1, round(width * shrink))
+        if isinstance(windows, str) or not np.iterable(windows):
+            raise ValueError(f"windows must be a list of sizes, such as [3, 5]; got {windows!r}")
+        patches, *self.scales = grids = [
+            PatchGrid(self.small, np.minimum(parse_size(size, name), self.small).tolist(), 1)
+            for name, size in [("patch", patch), *(("a window", window) for window in windows)]
+        ]
+        self.growth = max(1, *(grid.count * grid.area / (height * width) for grid in grids))
+        kept = resolve_rank(rank, patches.side)
+        self.how = PatchWhitening(patches, kept, -1, check_number(power, "power", 1))
+        self.gamma, self.shadow = check_number(gamma, "gamma", 1), check_number(shadow, "shadow", positive=True)
+
+    def __call__(self, images: Values, whiten: Callable[[Values, PatchWhitening], Values]) -> Values:
+        """`whiten` is `whiten_patches` with its noise given, or the differentiable form of that."""
+        light = _compress(resample(images, self.small), self.gamma, self.shadow)
+        detail = _unit_rms(whiten(light, self.how))
+        if self.scales:
+            detail = sum(_unit_rms(_even_contrast(detail, scale)) for scale in self.scales)
+        return _unit_rms(resample(detail, self.shape))
+
+
+def _compress(images: Values, gamma: float, shadow: float) -> Values:
     """Turn the light's multiplication into an addition, which centring then removes."""
-    mean = images.mean(axis=(1, 2), keepdims=True)
-    brightness = images / np.where(mean > 0, mean, 1) / shadow
-    return np.log1p(brightness) if gamma == 0 else (1 + brightness) ** gamma
+    xp, mean = namespace(images), images.mean(axis=(1, 2), keepdims=True)
+    brightness = images / xp.where(mean > 0, mean, 1) / shadow
+    return xp.log1p(brightness) if gamma == 0 else (1 + brightness) ** gamma
 
 
-def _even_contrast(images: Array, grid: PatchGrid) -> Array:
+def _even_contrast(images: Values, grid: PatchGrid) -> Values:
     """Centre each window as TWR does, scale it to unit norm, and average the overlaps."""
-    windows = grid.cut(images)
+    xp, windows = namespace(images), grid.cut(images)
     windows = windows - windows.mean(axis=2, keepdims=True)
-    windows /= np.sqrt(np.einsum("npab,npab->np", windows, windows) / grid.area + _QUIET**2)[..., None, None]
-    return grid.merge(windows)
+    contrast = xp.sqrt((windows * windows).sum(axis=(2, 3), keepdims=True) / grid.area + _QUIET**2)
+    return grid.merge(windows / contrast)
 
 
-def _unit_rms(images: Array) -> Array:
-    size = np.sqrt(np.square(images).mean(axis=(1, 2), keepdims=True))
-    return images / np.where(size > 1e-9, size, np.inf)
+def _unit_rms(images: Values) -> Values:
+    xp, square = namespace(images), (images * images).mean(axis=(1, 2), keepdims=True)
+    return images / xp.sqrt(xp.where(square > 1e-18, square, xp.inf))

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from .arrays import Values, beside, namespace
 from .core import Array
 
 
@@ -36,8 +37,14 @@ def resize(images: np.ndarray, shape: tuple[int, int]) -> Array:
 
     Unlike an image library this works in float64: whitening would amplify rounding to 8 or 32 bits in dark images.
     """
-    pixels = images.astype(np.float64)
-    if pixels.shape[-2:] == shape:
-        return pixels
-    resized = _bicubic_matrix(pixels.shape[-2], shape[0]) @ pixels @ _bicubic_matrix(pixels.shape[-1], shape[1]).T
-    return resized.clip(images.min(axis=(-2, -1), keepdims=True), images.max(axis=(-2, -1), keepdims=True))
+    return resample(images.astype(np.float64), shape)
+
+
+def resample(images: Values, shape: tuple[int, int]) -> Values:
+    """`resize` for a float64 array or tensor, which is returned itself if it has the shape already."""
+    if images.shape[-2:] == shape:
+        return images
+    xp = namespace(images)
+    down, across = (beside(images, _bicubic_matrix(int(images.shape[axis]), shape[axis])) for axis in (-2, -1))
+    least, most = (extreme(images, axis=(-2, -1), keepdims=True) for extreme in (xp.amin, xp.amax))
+    return (down @ images @ across.T).clip(least, most)

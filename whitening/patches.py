@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from .arguments import Size, parse_size
+from .arrays import Values, beside
 from .core import Array
 
 
@@ -24,27 +25,41 @@ class PatchGrid:
         self.columns = np.array([*range(0, width - b, across), width - b])
         self.count = len(self.rows) * len(self.columns)
         self.area = a * b
+        self.side = min(self.count, self.area)  # how many singular values the matrix of patches has
         self.growth = self.count * self.area / (height * width)
         self._even = (height - a) % down == 0 and (width - b) % across == 0
 
-    def cut(self, images: Array) -> Array:
+    def cut(self, images: Values) -> Values:
         """(n, h, w) -> (n, patches, a, b), with the patches in reading order."""
-        n, (a, b) = len(images), self.patch
+        n, (a, b) = images.shape[0], self.patch
         if self.growth == 1:
             return images.reshape(n, len(self.rows), a, -1, b).swapaxes(2, 3).reshape(n, -1, a, b)
+        if not isinstance(images, np.ndarray):
+            windows = images.reshape(n, -1).gather(1, beside(images, self._pixels).expand(n, -1))
+            return windows.reshape(n, a, b, -1).movedim(3, 1)
         windows = sliding_window_view(images, self.patch, axis=(1, 2))[self._at(0, 0)]
         # In memory the patch index runs fastest, so that NumPy's inner loops are long even for tiny patches.
         return np.moveaxis(np.moveaxis(windows, (3, 4), (1, 2)).reshape(n, a, b, -1), 3, 1)
 
-    def merge(self, patches: Array) -> Array:
+    def as_rows(self, images: Values) -> Values:
+        """(n, h, w) -> (n, patches, a * b): LAW's matrices, with a patch in each row."""
+        return self.cut(images).reshape(-1, self.count, self.area)
+
+    def merge(self, patches: Values) -> Values:
         """(n, patches, a, b) or (n, patches, a * b) -> (n, h, w). A pixel is the mean of the patches over it."""
-        grid = patches.reshape(len(patches), len(self.rows), len(self.columns), *self.patch)
+        n = patches.shape[0]
+        grid = patches.reshape(n, len(self.rows), len(self.columns), *self.patch)
         if self.growth == 1:
             return grid.swapaxes(2, 3).reshape(-1, *self.image_shape)
-        total = np.zeros((len(patches), *self.image_shape))
+        if not isinstance(patches, np.ndarray):  # one sum, since autograd would copy the total for each of many
+            total = patches.new_zeros(n, self.cover.size).scatter_add(
+                1, beside(patches, self._pixels).expand(n, -1), patches.movedim(1, -1).reshape(n, -1)
+            )
+            return total.reshape(n, *self.image_shape) / beside(patches, self.cover)
+        total = np.zeros((n, *self.image_shape))
         for i, j in np.ndindex(self.patch):
             total[self._at(i, j)] += grid[..., i, j]
-        return total / self._cover
+        return total / self.cover
 
     def _at(self, i: int, j: int) -> tuple:
         """The index of pixel (i, j) of every patch of every image."""
@@ -54,7 +69,13 @@ class PatchGrid:
         return np.s_[:, self.rows[:, None] + i, self.columns + j]
 
     @cached_property
-    def _cover(self) -> Array:
+    def _pixels(self) -> np.ndarray:
+        """Where in the flattened image each value of the patches lies, with the patch index running fastest."""
+        numbered = np.arange(self.cover.size).reshape(1, *self.image_shape)
+        return np.moveaxis(self.cut(numbered), 1, 3).flatten()
+
+    @cached_property
+    def cover(self) -> Array:
         """How many patches lie over each pixel."""
         down = np.bincount((self.rows[:, None] + np.arange(self.patch[0])).ravel())
         across = np.bincount((self.columns[:, None] + np.arange(self.patch[1])).ravel())

@@ -1,5 +1,8 @@
 """The papers' whitening reconstructions: TWR, LAW, and TWR on each block."""
 
+from functools import partial
+from typing import NamedTuple, Self
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -9,6 +12,27 @@ from .patches import PatchGrid
 from .stacks import as_images, map_images, rounding_of
 
 CENTRING_AXES = {"mean_patch": -2, "own_mean": -1, "none": None}
+
+
+class PatchWhitening(NamedTuple):
+    """LAW's settings, checked against one size of image. The fields after `grid` are as in `core.whiten`."""
+
+    grid: PatchGrid
+    rank: int
+    axis: int | None
+    power: float = 1.0
+
+    @classmethod
+    def of(cls, shape: tuple[int, ...], patch: Size, rank: float, stride: Size | None, centring: str) -> Self:
+        """Read the arguments of `law`."""
+        grid = PatchGrid(shape, patch, stride)
+        kept = resolve_rank(rank, grid.side)
+        return cls(grid, kept, CENTRING_AXES[check_choice(centring, "centring", CENTRING_AXES)])
+
+
+def whiten_patches(images: Array, how: PatchWhitening, noise: float) -> Array:
+    """Whiten the matrix of each image's patches, in a float64 stack (n, h, w), and put the patches back."""
+    return how.grid.merge(whiten(how.grid.as_rows(images), how.rank, how.axis, how.power, noise))
 
 
 def twr(
@@ -65,14 +89,9 @@ def law(
     channel_axis, out, n_jobs : as in `twr`, and so is the result.
     """
     array = as_images(images, channel_axis)
-    grid = PatchGrid(array.shape, patch, stride)
-    kept, noise = resolve_rank(rank, min(grid.count, grid.area)), rounding_of(array)
-    axis = CENTRING_AXES[check_choice(centring, "centring", CENTRING_AXES)]
-
-    def reconstruct(chunk: Array) -> Array:
-        return grid.merge(whiten(grid.cut(chunk).reshape(-1, grid.count, grid.area), kept, axis, noise=noise))
-
-    return map_images(reconstruct, array, growth=grid.growth, channel_axis=channel_axis, out=out, n_jobs=n_jobs)
+    how = PatchWhitening.of(array.shape, patch, rank, stride, centring)
+    reconstruct = partial(whiten_patches, how=how, noise=rounding_of(array))
+    return map_images(reconstruct, array, growth=how.grid.growth, channel_axis=channel_axis, out=out, n_jobs=n_jobs)
 
 
 def block_twr(

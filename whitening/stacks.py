@@ -6,12 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arguments import check_pixels, is_count
+from .arrays import Values, namespace
 from .core import Array
 from .threads import for_chunks
 
 _CHUNK_VALUES = 2**15  # with its temporaries, a chunk stays in the processor's cache
 _TINY = 2**12  # for fewer pixels, arranging threads takes longer than it saves
 _SMALLEST_PICTURE = 12  # pixels on a side
+_SINGLE = float(np.finfo(np.float32).eps)
 
 
 def as_images(images: ArrayLike, channel_axis: int | None = None) -> np.ndarray:
@@ -38,15 +40,20 @@ def as_images(images: ArrayLike, channel_axis: int | None = None) -> np.ndarray:
     return array
 
 
+def looks_like_colour(shape: tuple[int, ...]) -> bool:
+    """Whether a shape is that of one picture (h, w, channels), which would pass for h images a few pixels wide."""
+    return len(shape) == 3 and shape[2] in (1, 3, 4) and min(shape[:2]) >= _SMALLEST_PICTURE
+
+
 def check_not_colour(array: np.ndarray, advice: str) -> None:
-    """Refuse one picture (h, w, channels), which would pass for h images a few pixels wide."""
-    if array.ndim == 3 and array.shape[2] in (1, 3, 4) and min(array.shape[:2]) >= _SMALLEST_PICTURE:
+    """Refuse one picture with channels where a stack is expected."""
+    if looks_like_colour(array.shape):
         raise ValueError(f"shape {array.shape} looks like one picture with channels, not a stack (n, h, w): {advice}")
 
 
-def rounding_of(images: np.ndarray) -> float:
+def rounding_of(images: Values) -> float:
     """The relative error that float32 pixels carry into float64. Other types count as exact."""
-    return float(np.finfo(np.float32).eps) if images.dtype.type is np.float32 else 0.0
+    return _SINGLE if getattr(images.dtype, "type", images.dtype) is namespace(images).float32 else 0.0
 
 
 def map_images(
