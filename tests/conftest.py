@@ -26,11 +26,14 @@ settings.load_profile("quick")
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item, call):
+def pytest_runtest_makereport():
     report = yield
     if report.skipped and os.environ.get("TWR_LAW_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"a skip is not allowed here: {report.longrepr}"
     return report
+
+
+pytest_make_collect_report = pytest_runtest_makereport  # for a whole file that is skipped
 
 
 @pytest.fixture(autouse=True)

@@ -38,11 +38,23 @@ def test_a_wheel_runs_the_demo_a_table_and_the_users_method_on_their_faces(insta
     assert "SQI+PCA II" in installed("--config-dir", "conf", "dataset=files", "dataset.path=faces", "prep=sqi")
 
 
+def test_without_pytorch_the_layers_say_what_to_install_and_nothing_else_imports_it(root):
+    packages = ("whitening", "baselines", "experiments")
+    files = [file.relative_to(root) for package in packages for file in (root / package).rglob("*.py")]
+    others = [file for file in files if file.parts[:2] != ("whitening", "torch")]
+    assert not [file for file in others if re.search(r"(import|from) \S*\btorch", (root / file).read_text("utf-8"))]
+    code = "import sys; sys.modules['torch'] = None; import whitening.torch"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert "twr-law[torch]" in done.stderr.splitlines()[-1]
+
+
 def test_the_python_examples_in_the_docs_run(root, save_pictures, cli):
     save_pictures("my_faces")
     cli("dataset=files dataset.path=my_faces", out="my_run")
     blocks = 0
     for page in [root / "README.md", *sorted((root / "docs").glob("*.md"))]:
+        if page.name == "torch.md":  # test_torch_modules.py runs its examples
+            continue
         names = {"__name__": "page"}
         for block in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
             if "SLURM" not in block:
