@@ -46,9 +46,3 @@ def principal_subspace(rows: Array, centring: str) -> Subspace:
     if n <= d:
         return Subspace(mean, singular_values, vectors * singular_values, (vectors / singular_values).T, centred)
     return Subspace(mean, singular_values, centred @ vectors, vectors.T, None)
-
-
-def unit_rows(rows: Array) -> Array:
-    """Scale each row to length one. A row of zeros stays."""
-    lengths = np.sqrt(np.vecdot(rows, rows))[:, None]
-    return rows / np.where(lengths > 0, lengths, 1)

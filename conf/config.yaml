@@ -5,7 +5,7 @@ defaults:
   # Left out, these are filled in by the table or figure, if there is one, or else they are:
   - dataset: ${usual:dataset}        # synthetic
   - protocol: ${usual:protocol}      # the dataset's `protocol`, or splits
-  - prep: ${usual:prep}              # twr
+  - prep: ${usual:prep}              # the classifier's `prep`, or twr
   - reducer: ${usual:reducer}        # the classifier's `reducer`, or pca2
   - classifier: ${usual:classifier}  # the protocol's `classifier`, or centroid
 

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from whitening.arguments import check_choice
+from whitening.scores import FaceClassifier
 
 from .cli.building import Builder
 from .cli.execution import run_rows
@@ -33,7 +34,7 @@ def load_dataset(name: str, *, download: bool = True, **settings: Any) -> Faces:
 
 def run_experiment(
     dataset: str | Faces | tuple[Any, Any],
-    prep: Any = "twr",
+    prep: Any = "usual",
     reducer: Any = "auto",
     classifier: Any = "auto",
     protocol: Any = None,
@@ -51,8 +52,8 @@ def run_experiment(
     ----------
     dataset : a name, what `load_faces` returns, or (images, labels).
     prep, reducer, classifier : each an estimator, an option's name, None for no step, or a list of those to run
-        every combination. "auto" for the last two is the command line's choice: PCA II and nearest centroid,
-        k-means for clustering, and no reducer before a regression classifier.
+        every combination. The defaults are the command line's: TWR, PCA II and nearest centroid, but k-means
+        for clustering, and no step that the classifier's option does without.
     protocol : such as `RandomSplits(q=2)`, an option's name, or any scikit-learn cross-validator.
         By default the dataset's.
     tune : such as {"prep.rank": [12, 20, 28]}, to be chosen inside each split on its training images.
@@ -73,12 +74,14 @@ def run_experiment(
     def spec_of(group: str, value: Any, automatic: str) -> Spec:
         if value is None or isinstance(value, str):
             return _option(group, automatic if value == "auto" else value or "none")
-        return {"name": " ".join(repr(value).split()), "object": value}
+        bare = {"prep": "none", "reducer": "none"} if isinstance(value, FaceClassifier) else {}
+        return {"name": " ".join(repr(value).split()), "object": value, **bare}
 
     rows, shared = [], Spec(tune=dict(tune or {}), all_metrics=check_choice(metrics, "metrics", METRICS) == "all")
     for first, second, third in product(listed(prep), listed(reducer), listed(classifier)):
         last = spec_of("classifier", third, usual)
         middle = spec_of("reducer", second, last.get("reducer", "pca2"))
+        first = last.get("prep", "twr") if first == "usual" else first
         rows.append(Row(data, split, spec_of("prep", first, "auto"), middle, last, **shared))
     with Runner(n_jobs, cache, backend, scheduler) as runner:
         record, fits, _ = record_table(Table("run", {"title": ""}, rows), run_rows(rows, Builder(), runner))

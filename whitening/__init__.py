@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .base import ImageTransformer
     from .estimators import LAW, TWR, BlockTWR, DenseWhitening
     from .fisher import FisherLAW, candidate_patches, fisher_ratio
+    from .robust.matcher import RobustMatcher
 
 __all__ = [
     "LAW",
@@ -20,6 +21,7 @@ __all__ = [
     "DenseWhitening",
     "FisherLAW",
     "ImageTransformer",
+    "RobustMatcher",
     "block_twr",
     "candidate_patches",
     "dense_whitening",
@@ -33,5 +35,7 @@ def __getattr__(name: str) -> Any:
     """Import scikit-learn, which is slow, only for those who ask for an estimator."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    modules = (import_module(f".{module}", __name__) for module in ("base", "estimators", "fisher", "auto"))
+    modules = (
+        import_module(f".{module}", __name__) for module in ("base", "estimators", "fisher", "auto", "robust.matcher")
+    )
     return next(getattr(module, name) for module in modules if hasattr(module, name))

@@ -13,6 +13,7 @@ from .base import ImageEstimator, ImageTransformer, in_form_of
 from .core import Array
 from .dense import dense_whitening
 from .labels import encode_labels
+from .ridge import IndicatorRidge
 
 AMOUNTS = (0.0, 0.25, 0.5, 0.75, 1.0)
 
@@ -25,12 +26,14 @@ _STEADY_LIGHT = 0.12
 def lighting_spread(images: Array) -> float:
     """How much the light's direction varies over non-negative images (n, h, w), without labels.
 
-    It is the standard deviation of (left - right) / (left + right), the two halves' brightness. Faces are nearly
-    symmetric, so people differ little in this and lights a lot.
+    It is the spread of (left - right) / (left + right), the two halves' brightness. Faces are nearly symmetric, so
+    people differ little in this and lights a lot. The spread is the interquartile range, scaled to a standard
+    deviation, since a few side-lit images do not repay what whitening costs on all the others.
     """
     half = images.shape[2] // 2
     left, right = images[:, :, :half].sum(axis=(1, 2)), images[:, :, images.shape[2] - half :].sum(axis=(1, 2))
-    return float(np.std((left - right) / np.where(left + right > 0, left + right, 1)))
+    low, high = np.quantile((left - right) / np.where(left + right > 0, left + right, 1), [0.25, 0.75])
+    return float(high - low) / 1.349
 
 
 def _leave_one_out_margins(rows: Array, codes: np.ndarray) -> Array:
@@ -39,13 +42,9 @@ def _leave_one_out_margins(rows: Array, codes: np.ndarray) -> Array:
     Regression on class indicators scores a probe much as whitened PCA does against centroids, and its leave-one-out
     predictions have a closed form.
     """
-    n = len(rows)
     centred = rows - rows.mean(axis=0)
-    gram = centred @ centred.T
-    inverse = np.linalg.inv(gram / (np.trace(gram) / n or 1) + 1 + _RIDGE * np.eye(n))
-    own = codes[:, None] == np.unique(codes)
-    scores = own - inverse @ own / np.diag(inverse)[:, None]
-    return (scores[own] - np.where(own, -np.inf, scores).max(axis=1)) / (scores.std(axis=1) + 1e-12)
+    own, others = IndicatorRidge(centred @ centred.T, np.unique(codes, return_inverse=True)[1], _RIDGE).held_out()
+    return (own - others.max(axis=1)) / (np.c_[own, others].std(axis=1) + 1e-12)
 
 
 class _BesideWhitened(ImageTransformer):

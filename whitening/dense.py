@@ -88,14 +88,14 @@ class DensePlan:
 
     def __call__(self, images: Values, whiten: Callable[[Values, PatchWhitening], Values]) -> Values:
         """`whiten` is `whiten_patches` with its noise given, or the differentiable form of that."""
-        light = _compress(resample(images, self.small), self.gamma, self.shadow)
+        light = compress(resample(images, self.small), self.gamma, self.shadow)
         detail = _unit_rms(whiten(light, self.how))
         if self.scales:
             detail = sum(_unit_rms(_even_contrast(detail, scale)) for scale in self.scales)
         return _unit_rms(resample(detail, self.shape))
 
 
-def _compress(images: Values, gamma: float, shadow: float) -> Values:
+def compress(images: Values, gamma: float = 0.0, shadow: float = 0.05) -> Values:
     """Turn the light's multiplication into an addition, which centring then removes."""
     xp, mean = namespace(images), images.mean(axis=(1, 2), keepdims=True)
     brightness = images / xp.where(mean > 0, mean, 1) / shadow

@@ -8,6 +8,12 @@ from .arrays import Values, beside, namespace
 from .core import Array
 
 
+def unit_length(vectors: Array) -> Array:
+    """Scale along the last axis to length one. Zeros stay."""
+    lengths = np.sqrt(np.vecdot(vectors, vectors))[..., None]
+    return vectors / np.where(lengths > 0, lengths, 1)
+
+
 @lru_cache(maxsize=32)
 def gaussian_matrix(length: int, sigma: float, order: int = 0) -> Array:
     """A Gaussian, or its derivative, along one axis with mirrored borders."""
@@ -21,6 +27,12 @@ def blur(images: Array, sigma: float) -> Array:
     if sigma == 0:
         return images
     return gaussian_matrix(images.shape[-2], sigma) @ images @ gaussian_matrix(images.shape[-1], sigma).T
+
+
+def shape_of_area(shape: tuple[int, ...], side: int) -> tuple[int, int]:
+    """The shape with about `side` squared pixels and the proportions of `shape`, up to four to one."""
+    stretch = np.sqrt(np.clip(shape[0] / shape[1], 1 / 4, 4))
+    return round(side * stretch), round(side / stretch)
 
 
 @lru_cache(maxsize=32)

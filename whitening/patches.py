@@ -14,7 +14,7 @@ class PatchGrid:
     """Patches a stride apart. Where they stop short of an edge, one more lies flush with it."""
 
     def __init__(self, image_shape: tuple[int, ...], patch: Size, stride: Size | None = None) -> None:
-        self.image_shape = height, width = image_shape[-2:]
+        self.image_shape = height, width = image_shape[-2], image_shape[-1]
         self.patch = a, b = parse_size(patch, "patch")
         self.stride = down, across = self.patch if stride is None else parse_size(stride, "stride")
         if a > height or b > width:

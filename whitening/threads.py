@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from .arguments import is_count
@@ -79,3 +80,16 @@ def for_chunks(work: Callable[[slice], None], total: int, size: int, n_jobs: int
             helper.join()
     if errors:
         raise errors[min(errors)]
+
+
+def map_chunks(
+    function: Callable[[np.ndarray], np.ndarray], rows: np.ndarray, size: int, n_jobs: int | None
+) -> np.ndarray:
+    """`function` of each `size` of the rows, joined."""
+    results = {}
+
+    def work(chunk: slice) -> None:
+        results[chunk.start] = function(rows[chunk])
+
+    for_chunks(work, len(rows), size, n_jobs)
+    return np.concatenate([results[start] for start in sorted(results)])

@@ -9,9 +9,9 @@ from sklearn.utils.validation import check_is_fitted
 from whitening.arguments import Size, check_choice
 from whitening.core import Array
 from whitening.labels import class_means, encode_labels
+from whitening.scores import ScoringClassifier
 
 from ..reducers.pca2d import FeatureMatrices
-from .scores import ScoringClassifier
 
 _CHUNK_VALUES = 2**17
 

@@ -8,8 +8,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from whitening.arguments import Size, check_count, check_number
 from whitening.core import Array
+from whitening.filters import unit_length
 
-from ..subspace import unit_rows
 from .regression import RegressionClassifier, ridge_projector
 
 
@@ -114,7 +114,7 @@ class NMR(RegressionClassifier):
     def leading_scores(self, X: ArrayLike, count: int) -> Array:
         """`match_scores`, with minus infinity in place of some that are not among a probe's `count` largest."""
         check_is_fitted(self)
-        return -self._by_batch(partial(self._misfits, count=count), X, len(self.classes_))
+        return -self._by_batch(partial(self._misfits, count=count), X)
 
     def _misfits(self, probes: Array, count: int | None = None) -> Array:
         codes = self._code(probes)
@@ -123,7 +123,7 @@ class NMR(RegressionClassifier):
 
         # For any P of spectral norm at most one, <P, R> is at most |R|_*. With P from the whole fit, that rules out
         # most classes without a decomposition.
-        witness = clip_singular_values(self._as_matrices(1e4 * unit_rows(fits)), 1).reshape(fits.shape) * (1 - 1e-6)
+        witness = clip_singular_values(self._as_matrices(1e4 * unit_length(fits)), 1).reshape(fits.shape) * (1 - 1e-6)
         shares = codes * (witness @ self.atoms_.T)
         bounds = shares.sum(axis=1, keepdims=True) - self._class_sums(shares)
 

@@ -11,11 +11,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from whitening.arguments import check_number
 from whitening.core import Array
+from whitening.filters import unit_length
 from whitening.labels import encode_labels
-from whitening.threads import for_chunks, serial_blas
+from whitening.scores import ScoringClassifier
+from whitening.threads import map_chunks, serial_blas
 
-from ..subspace import principal_subspace, unit_rows
-from .scores import ScoringClassifier
+from ..subspace import principal_subspace
 
 _SMALLEST_CODE = 1e-100  # a class with no share in the code loses to all others, yet has a finite score
 
@@ -49,28 +50,22 @@ class RegressionClassifier(ScoringClassifier):
     def match_scores(self, X: ArrayLike) -> Array:
         """Minus what each class leaves unexplained of each probe, of shape (probes, classes)."""
         check_is_fitted(self)
-        return -self._by_batch(self._misfits, X, len(self.classes_))
+        return -self._by_batch(self._misfits, X)
 
     def coefficients(self, X: ArrayLike) -> Array:
         """Each probe's code, of shape (probes, training images), in the order given to `fit`."""
         check_is_fitted(self)
-        return self._by_batch(self._code, X, len(self.atoms_))[:, np.argsort(self.order_)]
+        return self._by_batch(self._code, X)[:, np.argsort(self.order_)]
 
-    def _by_batch(self, function: Callable, X: ArrayLike, width: int) -> Array:
+    def _by_batch(self, function: Callable, X: ArrayLike) -> Array:
         rows = self._validate_rows(X, reset=False)
-        result = np.empty((len(rows), width))
-
-        def work(batch: slice) -> None:
-            result[batch] = function(self._scale(rows[batch]))
-
-        for_chunks(work, len(rows), self._batch, self.n_jobs)
-        return result
+        return map_chunks(lambda batch: function(self._scale(batch)), rows, self._batch, self.n_jobs)
 
     def _learn_scale(self, rows: Array) -> None:
         """Unit length, the usual scale, needs nothing from the training images."""
 
     def _scale(self, rows: Array) -> Array:
-        return unit_rows(rows)
+        return unit_length(rows)
 
     def _prepare(self) -> None:
         self.class_grams_ = block_diag(

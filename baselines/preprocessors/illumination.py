@@ -84,7 +84,9 @@ class TanTriggs(_Normaliser):
 class Gradientfaces(_Normaliser):
     """Gradientfaces (Zhang et al. 2009): the direction of the smoothed gradient, as an angle in [0, 2 pi).
 
-    `signed=False` gives arctan(dy / dx) instead, which does not tell a gradient from its opposite.
+    `signed=False` gives arctan(dy / dx) instead, which does not tell a gradient from its opposite. Two angles
+    across the cut are far apart as numbers, so `vectors` gives their cosines above their sines, (n, 2 h, w): the
+    Euclidean distance is then the chord between two directions.
     """
 
     def __init__(
@@ -92,15 +94,24 @@ class Gradientfaces(_Normaliser):
         sigma: float = 0.75,
         *,
         signed: bool = True,
+        vectors: bool = False,
         reference_size: int | None = None,
         image_shape: Size | None = None,
         n_jobs: int | None = None,
     ) -> None:
         self.sigma = sigma
         self.signed = signed
+        self.vectors = vectors
         self.reference_size = reference_size
         self.image_shape = image_shape
         self.n_jobs = n_jobs
+
+    def transform_images(self, images: np.ndarray) -> Array:
+        angles = super().transform_images(images)
+        if not self.vectors:
+            return angles
+        angles = angles if self.signed else 2 * angles
+        return np.concatenate([np.cos(angles), np.sin(angles)], axis=1)
 
     def _normalise(self, images: Array) -> Array:
         sigma, (h, w) = self._width("sigma", images), images.shape[1:]

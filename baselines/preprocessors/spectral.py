@@ -10,8 +10,9 @@ from sklearn.utils.validation import check_is_fitted
 from whitening.arguments import check_number
 from whitening.base import ImageEstimator
 from whitening.core import Array
+from whitening.filters import unit_length
 
-from ..subspace import principal_subspace, unit_rows
+from ..subspace import principal_subspace
 
 
 class _SpectralFilter(OneToOneFeatureMixin, TransformerMixin, ImageEstimator):
@@ -25,7 +26,7 @@ class _SpectralFilter(OneToOneFeatureMixin, TransformerMixin, ImageEstimator):
 
     def _scale(self, X: np.ndarray) -> Array:
         rows = X.reshape(len(X), -1)
-        return unit_rows(rows) if self.unit_length else rows
+        return unit_length(rows) if self.unit_length else rows
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Decompose the training images. `y` is ignored."""

@@ -4,4 +4,5 @@ label: Gradientfaces
 tuned: true
 sigma: 0.2
 signed: true
+vectors: true  # cosines above sines, for a distance that suits angles
 reference_size: 32

@@ -14,7 +14,7 @@ from .options import Spec
 
 #: Keys that describe an option to the harness and are not passed to its `_target_`.
 _DESCRIPTIONS = {
-    "method": {"name", "label", "note", "history", "calibrated", "tuned", "implied", "reducer"},
+    "method": {"name", "label", "note", "history", "calibrated", "tuned", "implied", "prep", "reducer"},
     "protocol": {"name", "classifier", "run_seed"},
     "dataset": {"name", "people", "q", "protocol", "published", "seen"},
 }

@@ -18,7 +18,7 @@ from .options import PARTS_OF_A_ROW, UNSET
 _LAUNCHER = "hydra_plugins.twr_law.TogetherLauncher"
 _DEFAULTS = {"dataset": "synthetic", "protocol": "splits", "prep": "twr", "reducer": "pca2", "classifier": "centroid"}
 #: For each group, the group whose option may name a better default for it.
-_FOLLOWS = {"protocol": "dataset", "classifier": "protocol", "reducer": "classifier"}
+_FOLLOWS = {"protocol": "dataset", "classifier": "protocol", "prep": "classifier", "reducer": "classifier"}
 
 
 def set_up_hydra(arguments: list[str]) -> None:

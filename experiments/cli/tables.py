@@ -154,7 +154,7 @@ def _added(template: Spec, job: Job) -> Spec:
     """A block of the table's `added_rows`, with the user's options in place of its own."""
     block, shown = dict(template), []
     if job.chosen("classifier") and not job.config["classifier"].get("implied"):
-        block["reducer"] = job.config["classifier"].get("reducer", block.get("reducer", "none"))
+        block |= {step: job.config["classifier"].get(step, block.get(step, "none")) for step in ("prep", "reducer")}
     elif job.chosen("reducer"):
         block.pop("classifier", None)
     for step in filter(job.chosen, STEPS):

@@ -2,10 +2,12 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +34,7 @@ def mat_database(
     *,
     git_blob: str | None = None,
     approximation: dict[str, str] | None = None,
-    path: str | None = None,
+    path: str | Path | None = None,
     shape: Size | None = None,
     order: str | None = None,
     resize: Size | None = None,
@@ -124,12 +126,25 @@ def picture_database(
     download: bool = True,
 ) -> Faces:
     """A folder or archive of pictures, at any of `places` or downloaded to the last. `sha256` is `Faces.digest`."""
-    try:
+    with _optional():
         source = existing_path(path) if path else find(*places)
         source = source or fetch(places[-1], urls, lambda f: read_faces(f, None, Layout()).digest == sha256, download)
-    except MissingDataError as error:  # no paper's table needs these
-        raise UnsuppliedDataError(str(error)) from error
     return read_faces(source, size_option(resize, "resize"), Layout())
+
+
+def optional_mat_database(places: Sequence[str], *, path: str | None = None, **settings: Any) -> Faces:
+    """A `mat_database` that no paper used, at any of `places` or downloaded to the last. Its copies are left out."""
+    with _optional():
+        return mat_database(places[-1], path=path or find(*places), **settings).without_copies()
+
+
+@contextmanager
+def _optional() -> Iterator[None]:
+    """No paper's table needs these faces, so a table that lacks them says so and does not fail."""
+    try:
+        yield
+    except MissingDataError as error:
+        raise UnsuppliedDataError(str(error)) from error
 
 
 def supplied_database(

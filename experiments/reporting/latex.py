@@ -43,7 +43,7 @@ def _heading(column: str) -> str:
     if not value or not name.isalpha():
         return escape(column)
     if name in KINDS:
-        return escape(f"{value}%")
+        return escape(value + ("%" if "%" in KINDS[name][0] else " px"))
     return f"${name} = {value}$" if len(name) == 1 and value.isdecimal() else escape(f"{name.capitalize()} {value}")
 
 

@@ -18,8 +18,7 @@ from numpy.linalg import norm
 from sklearn.linear_model import Lasso
 
 from baselines import NMR, RSC, SRC, HQAdditive, HQMultiplicative
-from baselines.subspace import unit_rows
-from whitening.filters import resize
+from whitening.filters import resize, unit_length
 
 SHAPE, PENALTY, LOOPED, BATCHED = (96, 84), 5e-4, 8, 768
 
@@ -28,7 +27,7 @@ class Loops:
     """Each method for one probe."""
 
     def __init__(self, rows: np.ndarray, labels: np.ndarray) -> None:
-        self.rows, self.labels, self.a = rows, labels, np.asfortranarray(unit_rows(rows).T)
+        self.rows, self.labels, self.a = rows, labels, np.asfortranarray(unit_length(rows).T)
         self.gram = self.a.T @ self.a
         self.rho = np.median(np.linalg.eigvalsh(self.gram))
         self.ridge = np.linalg.solve(rows @ rows.T + np.eye(len(rows)), rows)
@@ -115,7 +114,7 @@ if __name__ == "__main__":
     pictures, people, first = data["images"], data["labels"], np.argsort(data["subsets"], kind="stable")
     train, tests = first[:263], np.random.default_rng(0).permutation(first[263:])[:BATCHED]
     rows, probes = (resize(pictures[part], SHAPE).reshape(len(part), -1) / 255 for part in (train, tests))
-    loops, unit = Loops(rows, people[train]), unit_rows(probes[:LOOPED])
+    loops, unit = Loops(rows, people[train]), unit_length(probes[:LOOPED])
 
     # The Lasso gets the loosest tolerance at which its objective is within a millionth of ours.
     goal, loops.tol = loops.objective(SRC().fit(rows, people[train]).coefficients(unit), unit) * (1 + 1e-6), 1e-2

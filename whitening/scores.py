@@ -3,9 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
+from sklearn.utils import Tags
 
-from whitening.base import ImageEstimator
-from whitening.core import Array
+from .arguments import check_pixels
+from .base import ImageEstimator
+from .core import Array
+from .stacks import check_not_colour
 
 
 class ScoringClassifier(ClassifierMixin, ImageEstimator):
@@ -26,3 +29,21 @@ class ScoringClassifier(ClassifierMixin, ImageEstimator):
         """The class that each probe matches best."""
         best = self.match_scores(X).argmax(axis=1)
         return self.classes_[best]
+
+
+class FaceClassifier(ScoringClassifier):
+    """A classifier of pictures of any size."""
+
+    needs_images = True
+    _non_negative = True
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # on points that are no pictures
+        return tags
+
+    def _validate_images(self, X: ArrayLike, *, reset: bool) -> np.ndarray:
+        images = self._validate(X, reset=reset, dtype="numeric", finite=False)
+        check_not_colour(images, "pass grey images, and a lone one as image[None]")
+        check_pixels(images, non_negative=self._non_negative)
+        return images

@@ -1,0 +1,176 @@
+"""Recognisers that give each pixel a code and compare the codes' histograms, cell by cell: LBP and PCANet."""
+
+from typing import Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array, vstack
+from sklearn.utils.validation import check_is_fitted
+
+from whitening.arguments import Size, check_count, check_number
+from whitening.core import Array
+from whitening.dense import compress
+from whitening.filters import resize, shape_of_area
+from whitening.labels import encode_labels
+from whitening.patches import PatchGrid
+from whitening.ridge import IndicatorRidge
+from whitening.scores import FaceClassifier
+from whitening.threads import map_chunks, serial_blas
+
+_RING = [(-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1)]
+_PATTERNS = np.arange(256, dtype=np.uint8)
+_UNIFORM = np.bitwise_count(_PATTERNS ^ (_PATTERNS >> 1 | _PATTERNS << 7)) <= 2
+_BIN_OF = np.cumsum(_UNIFORM) * _UNIFORM  # one for each of the 58 uniform patterns, and 0 for all the rest
+
+
+class _Histograms(FaceClassifier):
+    """Cells are `cell` pixels wide at the `working_size`, and with `overlap` they lie half a cell apart."""
+
+    cell: int
+    overlap: bool
+    working_size: int
+    n_jobs: int | None
+
+    def _begin(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        images = self._validate_images(X, reset=True)
+        self.classes_, codes = encode_labels(y, len(images))
+        shape = shape_of_area(images.shape[1:], check_count(self.working_size, "working_size", 16))
+        self.cells_ = PatchGrid(shape, check_count(self.cell, "cell", 2), self.cell // 2 if self.overlap else None)
+        return images, codes
+
+    def _count(self, codes: np.ndarray, bins: int) -> Array:
+        """From codes (n, ..., h, w), a row of every cell's counts for each image."""
+        cells = self.cells_.as_rows(codes.reshape(-1, *codes.shape[-2:])).reshape(-1, self.cells_.area)
+        counts = np.bincount((cells + bins * np.arange(len(cells))[:, None]).ravel(), minlength=len(cells) * bins)
+        return counts.astype(np.float32).reshape(len(codes), -1)
+
+
+class LBP(_Histograms):
+    """Histograms of uniform local binary patterns, and the nearest training image by χ² (Ahonen et al. 2006).
+
+    A pixel's eight neighbours lie on the square `radius` pixels out.
+    """
+
+    _non_negative = False
+
+    def __init__(
+        self,
+        radius: int = 1,
+        cell: int = 4,
+        *,
+        overlap: bool = False,
+        working_size: int = 32,
+        image_shape: Size | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.radius = radius
+        self.cell = cell
+        self.overlap = overlap
+        self.working_size = working_size
+        self.image_shape = image_shape
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Store the training images' histograms."""
+        images, self.codes_ = self._begin(X, y)
+        self.histograms_ = csr_array(self._histograms(images))
+        return self
+
+    def match_scores(self, X: ArrayLike) -> Array:
+        """Minus the χ² distance to each person's nearest image, of shape (probes, classes)."""
+        check_is_fitted(self)
+        return map_chunks(self._scores, self._validate_images(X, reset=False), 128, self.n_jobs)
+
+    def _histograms(self, images: np.ndarray) -> Array:
+        small, r = resize(images, self.cells_.image_shape), check_count(self.radius, "radius")
+        around = sliding_window_view(np.pad(small, [(0, 0), (r, r), (r, r)], "edge"), small.shape[1:], axis=(1, 2))
+        level = small - 1e-12 * np.abs(small)  # so that rounding cannot break a tie
+        patterns = sum(
+            (around[:, r + r * i, r + r * j] >= level).view(np.uint8) << bit for bit, (i, j) in enumerate(_RING)
+        )
+        return self._count(_BIN_OF[patterns], _BIN_OF.max() + 1)
+
+    def _scores(self, images: np.ndarray) -> Array:
+        """sum (x - y)^2 / (x + y) is sum x + sum y - 4 sum x y / (x + y), to which only y's filled bins add."""
+        probes, stored = np.ascontiguousarray(self._histograms(images).T), self.histograms_
+        shared = np.zeros((len(self.classes_), len(images)))
+        for code, start, stop in zip(self.codes_, stored.indptr, stored.indptr[1:], strict=False):
+            x, y = probes[stored.indices[start:stop]], stored.data[start:stop]
+            np.maximum(shared[code], np.einsum("b,bn->n", y, x / (x + y[:, None])), out=shared[code])
+        return 4 * shared.T - 2 * self.cells_.count * self.cells_.area
+
+
+class PCANet(_Histograms):
+    """PCANet (Chan et al. 2015): two stages of PCA filters, whose signs are the bits of a code.
+
+    Where the article has an SVM or χ², ridge regression names the person from the histograms' square roots, which is
+    better from few images. With `log`, the filters see the logarithm of brightness.
+    """
+
+    def __init__(
+        self,
+        filters: int = 8,
+        patch: int = 5,
+        cell: int = 8,
+        *,
+        overlap: bool = False,
+        log: bool = False,
+        penalty: float = 0.1,
+        working_size: int = 32,
+        image_shape: Size | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.filters = filters
+        self.patch = patch
+        self.cell = cell
+        self.overlap = overlap
+        self.log = log
+        self.penalty = penalty
+        self.working_size = working_size
+        self.image_shape = image_shape
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn each stage's filters from up to 256 of the images, then the regression from all."""
+        if check_count(self.patch, "patch", 3) % 2 == 0 or check_count(self.filters, "filters") > 8:
+            raise ValueError(f"patch must be odd and filters at most 8; got {self.patch} and {self.filters}")
+        images, codes = self._begin(X, y)
+        maps, self.filters_ = self._prepare(images[:: -(-len(images) // 256)]), []
+        with serial_blas():
+            for _ in range(2):
+                centring = np.eye(self.patch**2) - self.patch**-2.0
+                scatter = sum(patches @ patches.T.astype(float) for patches in map(self._patches, maps))
+                axes = np.linalg.eigh(centring @ scatter @ centring)[1][:, ::-1][:, : self.filters].T
+                self.filters_.append(np.ascontiguousarray(axes @ centring, np.float32))
+                maps = (self.filters_[0] @ self._patches(maps)).reshape(-1, *maps.shape[1:])
+            self.features_ = vstack([csr_array(self._features(image[None])) for image in images])
+        among = map_chunks(self._similarities, images, 8, self.n_jobs)
+        self.regression_ = IndicatorRidge(among, codes, check_number(self.penalty, "penalty", positive=True))
+        return self
+
+    def match_scores(self, X: ArrayLike) -> Array:
+        """The regression's answer for each person, of shape (probes, classes)."""
+        check_is_fitted(self)
+        return self.regression_.scores(
+            map_chunks(self._similarities, self._validate_images(X, reset=False), 8, self.n_jobs)
+        )
+
+    def _prepare(self, images: np.ndarray) -> Array:
+        small = resize(images, self.cells_.image_shape).clip(0)
+        return (compress(small) if self.log else small).astype(np.float32)
+
+    def _patches(self, maps: Array) -> Array:
+        """(..., h, w) -> (..., patch², h w), with zeros beyond the border."""
+        padded = np.pad(maps, [(0, 0)] * (maps.ndim - 2) + [(self.patch // 2,) * 2] * 2)
+        return sliding_window_view(padded, maps.shape[-2:], axis=(-2, -1)).reshape(*maps.shape[:-2], self.patch**2, -1)
+
+    def _features(self, images: np.ndarray) -> Array:
+        maps = self._prepare(images)
+        for filters in self.filters_:
+            maps = (filters @ self._patches(maps)).reshape(*maps.shape[:-2], -1, *maps.shape[-2:])
+        codes = np.einsum("nfbhw,b->nfhw", (maps > 0).view(np.uint8), 1 << np.arange(self.filters, dtype=np.uint8))
+        return np.sqrt(self._count(codes, 2**self.filters))
+
+    def _similarities(self, images: np.ndarray) -> Array:
+        return (self.features_ @ self._features(images).T).T

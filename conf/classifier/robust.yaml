@@ -1,0 +1,12 @@
+# The recogniser for light, pose and misalignment together: the one to pick.
+_target_: whitening.RobustMatcher
+label: Robust
+prep: none
+reducer: none
+tuned: true
+views: [patches, aligned_patches, energy, aligned_energy]
+power: 1.0
+nudge: 1.0
+mirror: true
+penalty: 0.1
+working_size: 32

@@ -1,0 +1,1 @@
+"""The recogniser for light, pose and misalignment together."""

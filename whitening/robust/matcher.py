@@ -1,0 +1,147 @@
+"""`RobustMatcher`: several views of a face, a regression for each, and the surest of them deciding."""
+
+from collections.abc import Callable, Sequence
+from itertools import product
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
+
+from ..arguments import Size, check_choice, check_count, check_number
+from ..core import Array
+from ..dense import compress, dense_whitening
+from ..filters import resize, shape_of_area
+from ..labels import encode_labels
+from ..ridge import IndicatorRidge
+from ..scores import FaceClassifier
+from ..threads import map_chunks, serial_blas
+from ..warping import undo, warp_sharply
+from .alignment import Template
+from .similarities import PatchAgreement, PooledEnergy
+
+VIEWS = ("patches", "aligned_patches", "energy", "aligned_energy")
+
+#: No step, or one along one or two of a move's four numbers. A step is a little more than the template's error.
+_NUDGES = np.array([s for s in product((-1, 0, 1), repeat=4) if np.abs(s).sum() <= 2]) * (0.6, 0.6, 0.04, 0.04)
+_BATCH, _MOST_IMAGES = 32, 10_000
+
+
+class _Pictures(NamedTuple):
+    """Images at the working size, in single precision."""
+
+    light: Array  #: the logarithm of brightness
+    white: Array
+    moves: Any = None  #: from the template
+
+    def seen_by(self, view: str, nudge: Array | float = 0) -> Array:
+        images = self.white if view.endswith("patches") else self.light
+        return warp_sharply(images, undo(self.moves + nudge)) if view.startswith("aligned") else images
+
+
+class RobustMatcher(FaceClassifier):
+    """Names faces under changing light, pose and misalignment, from the images as they are.
+
+    A match score is roughly how many standard deviations the person's score lies above that of a wrong person.
+
+    Parameters
+    ----------
+    views : the comparisons to fuse. "patches" is `PatchAgreement` of the whitened images and "energy" is
+        `PooledEnergy` of their logarithms. The "aligned_" ones first move each image onto a learnt `Template`.
+    power : how fully the images are whitened, as in `dense_whitening`.
+    nudge : how far around its alignment a training image is tried, in steps of 0.6 pixels, 2.3 degrees and 4%.
+    mirror : whether the energy views take a face and its mirror image for the same.
+    penalty : of each view's ridge regression.
+    working_size : images are resized to about as many pixels as a square of this side.
+    n_jobs : threads, as in `twr`.
+    """
+
+    def __init__(
+        self,
+        views: Sequence[str] = VIEWS,
+        *,
+        power: float = 1.0,
+        nudge: float = 1.0,
+        mirror: bool = True,
+        penalty: float = 0.1,
+        working_size: int = 32,
+        image_shape: Size | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.views = views
+        self.power = power
+        self.nudge = nudge
+        self.mirror = mirror
+        self.penalty = penalty
+        self.working_size = working_size
+        self.image_shape = image_shape
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn the template, and for each view its regression and its weight."""
+        if isinstance(self.views, str) or not np.iterable(self.views) or not len(self.views):
+            raise ValueError(f"views must be a list of some of {', '.join(VIEWS)}; got {self.views!r}")
+        views = [check_choice(view, "each of views", VIEWS) for view in self.views]
+        penalty = check_number(self.penalty, "penalty", positive=True)
+        images = self._validate_images(X, reset=True)
+        self.classes_, codes = encode_labels(y, len(images))
+        if len(self.classes_) < 2:
+            raise ValueError("RobustMatcher tells people apart, so it needs two or more; got 1 class")
+        if len(images) > _MOST_IMAGES:
+            raise ValueError(f"RobustMatcher takes at most {_MOST_IMAGES} training images; got {len(images)}")
+        self.shape_ = shape_of_area(images.shape[1:], check_count(self.working_size, "working_size", 16))
+        with serial_blas():
+            pictures = self._prepare(images)
+            self.template_ = Template(pictures.white)
+            pictures = pictures._replace(moves=self.template_.locate(pictures.white))
+            self.similarities_ = {view: self._enrol(view, pictures) for view in views}
+        among = self._by_batch(self._compare, images)
+        self.regressions_ = [IndicatorRidge(among[:, view], codes, penalty) for view in range(among.shape[1])]
+        self.weights_ = _weights(self.regressions_, np.bincount(codes)[codes] > 1)
+        return self
+
+    def match_scores(self, X: ArrayLike) -> Array:
+        """How well each probe matches each of `classes_`, of shape (probes, classes)."""
+        check_is_fitted(self)
+        return self._by_batch(self._fuse, self._validate_images(X, reset=False))
+
+    def _prepare(self, images: np.ndarray) -> _Pictures:
+        small = resize(images, self.shape_).clip(0)
+        white = dense_whitening(small, windows=(), power=self.power, working_size=None, n_jobs=1)
+        return _Pictures(compress(small).astype(np.float32), white.astype(np.float32))
+
+    def _enrol(self, view: str, pictures: _Pictures) -> PatchAgreement | PooledEnergy:
+        if view.endswith("energy"):
+            return PooledEnergy(pictures.seen_by(view), bool(self.mirror))
+        if view == "patches" or not check_number(self.nudge, "nudge"):
+            return PatchAgreement([pictures.seen_by(view)], stride=2)
+        return PatchAgreement((pictures.seen_by(view, self.nudge * nudge) for nudge in _NUDGES), stride=4)
+
+    def _compare(self, images: np.ndarray) -> Array:
+        """Similarities of shape (images, views, training images)."""
+        pictures = self._prepare(images)
+        pictures = pictures._replace(moves=self.template_.locate(pictures.white))
+        return np.stack([compare(pictures.seen_by(view)) for view, compare in self.similarities_.items()], axis=1)
+
+    def _fuse(self, images: np.ndarray) -> Array:
+        """A soft maximum over the views, so the one that is surest of a probe decides it."""
+        similarities = self._compare(images).swapaxes(0, 1)
+        scores = np.array([ridge.scores(one) for ridge, one in zip(self.regressions_, similarities, strict=True)])
+        return np.logaddexp.reduce((scores - 1 / len(self.classes_)) * self.weights_[:, None, None])
+
+    def _by_batch(self, function: Callable[[np.ndarray], Array], images: np.ndarray) -> Array:
+        """Every batch is filled up to one size, as BLAS would otherwise round a probe's scores by its company."""
+        return map_chunks(
+            lambda some: function(np.resize(some, (_BATCH, *some.shape[1:])))[: len(some)], images, _BATCH, self.n_jobs
+        )
+
+
+def _weights(regressions: list[IndicatorRidge], has_twin: np.ndarray) -> Array:
+    """For each view, one over the spread of wrong people's scores, and less if it names held-out images poorly."""
+    spreads, leads = [], []
+    for own, others in (ridge.held_out() for ridge in regressions):
+        usual = others.mean(axis=1)
+        # Two imaginary deviations of 0.1 settle the spread where there are too few people to measure it.
+        spreads.append(np.sqrt((np.square(others - usual[:, None]).sum() + 0.02) / (others.size - len(own) + 2)))
+        leads.append(max((own - usual)[has_twin].mean() / spreads[-1], 0.3) if has_twin.any() else 1)
+    return (np.array(leads) / max(leads)) ** 0.25 / np.array(spreads)
