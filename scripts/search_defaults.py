@@ -84,7 +84,12 @@ SEARCHES: dict[str, tuple[Callable[..., Any], dict[str, list]]] = {
     ),
     "lbp": (
         LBP,
-        {"cell": [4, 2, 3, 6, 8], "radius": [1, 2, 3], "overlap": [False, True], "working_size": [32, 24, 48, 64]},
+        {
+            "cell": [4, 2, 3, 6, 8, 12],
+            "radius": [1, 2, 3, 4],
+            "overlap": [False, True],
+            "working_size": [32, 24, 48, 64],
+        },
     ),
     "pcanet": (
         PCANet,
@@ -148,7 +153,7 @@ def search(name: str) -> list[dict[str, Any]]:
             if record(rival)["loss"] < (1 - WORTHWHILE) * record(best)["loss"]:
                 best = rival
     record(best)["chosen"] = True
-    print(record(best), flush=True)
+    print(name, record(best)["settings"], flush=True)
     return list(tried.values())
 
 

@@ -25,6 +25,9 @@ ESTIMATORS = [
     whitening.FisherLAW(**COLUMN),
     whitening.DenseWhitening(**COLUMN),
     whitening.AutoWhitening(**COLUMN),
+    whitening.RobustMatcher(nudge=0, working_size=16, **COLUMN),
+    baselines.LBP(working_size=16, **COLUMN),
+    baselines.PCANet(2, 3, working_size=16, **COLUMN),
     *(getattr(baselines, name)(**COLUMN) for name in ["TanTriggs", "Gradientfaces", "WeberFace", "TwoDPCA", "NMR"]),
     baselines.Resize((2, 2), **COLUMN),
     baselines.DFD(words=4, **COLUMN),
@@ -32,7 +35,7 @@ ESTIMATORS = [
     *(
         getattr(baselines, name)()
         for name in ["ULR", "ZCA", "PCA", "ImageCentredPCA", "WhitenedPCA", "Fisherface", "NearestCentroid", "KMeans"]
-        + ["LRC", "CRC", "SRC", "RSC", "HQAdditive", "HQMultiplicative"]
+        + ["Ridge", "LRC", "CRC", "SRC", "RSC", "HQAdditive", "HQMultiplicative"]
     ),
 ]
 

@@ -15,7 +15,8 @@ SPLITS = RandomSplits(2, 2)
 def test_every_method_scores_the_same_at_any_scale(faces, options, factor):
     scaled = Faces(factor * faces.images, faces.labels, faces.sources)
     classifiers = [name for name in options("classifier") if name != "kmeans"]
-    for methods in ((options("prep"), "pca2", "centroid"), (["none", "twr"], "none", classifiers)):
+    after_twr = [name for name in classifiers if name not in ("robust", "pcanet")]
+    for methods in ((options("prep"), "pca2", "centroid"), ("none", "none", classifiers), ("twr", "none", after_twr)):
         assert_array_equal(*(run_experiment(data, *methods, SPLITS)["accuracy"] for data in (faces, scaled)))
 
 

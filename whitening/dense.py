@@ -91,7 +91,7 @@ class DensePlan:
         light = compress(resample(images, self.small), self.gamma, self.shadow)
         detail = _unit_rms(whiten(light, self.how))
         if self.scales:
-            detail = sum(_unit_rms(_even_contrast(detail, scale)) for scale in self.scales)
+            detail = sum(_unit_rms(even_contrast(detail, scale)) for scale in self.scales)
         return _unit_rms(resample(detail, self.shape))
 
 
@@ -102,7 +102,7 @@ def compress(images: Values, gamma: float = 0.0, shadow: float = 0.05) -> Values
     return xp.log1p(brightness) if gamma == 0 else (1 + brightness) ** gamma
 
 
-def _even_contrast(images: Values, grid: PatchGrid) -> Values:
+def even_contrast(images: Values, grid: PatchGrid) -> Values:
     """Centre each window as TWR does, scale it to unit norm, and average the overlaps."""
     xp, windows = namespace(images), grid.cut(images)
     windows = windows - windows.mean(axis=2, keepdims=True)

@@ -96,8 +96,8 @@ class LBP(_Histograms):
         probes, stored = np.ascontiguousarray(self._histograms(images).T), self.histograms_
         shared = np.zeros((len(self.classes_), len(images)))
         for code, start, stop in zip(self.codes_, stored.indptr, stored.indptr[1:], strict=False):
-            x, y = probes[stored.indices[start:stop]], stored.data[start:stop]
-            np.maximum(shared[code], np.einsum("b,bn->n", y, x / (x + y[:, None])), out=shared[code])
+            x, y = probes[stored.indices[start:stop]], stored.data[start:stop, None]
+            np.maximum(shared[code], (x * y / (x + y)).sum(axis=0, dtype=float), out=shared[code])
         return 4 * shared.T - 2 * self.cells_.count * self.cells_.area
 
 

@@ -3,6 +3,6 @@ _target_: baselines.Gradientfaces
 label: Gradientfaces
 tuned: true
 sigma: 0.2
-signed: true
+signed: false
 vectors: true  # cosines above sines, for a distance that suits angles
-reference_size: 32
+reference_size: 48

@@ -193,8 +193,10 @@ def _notes(
 
 
 def _is_tested(row: Row, against: Row, about: Spec) -> bool:
-    """A table's row meets the reference preps with its own reducer and classifier, and an added row its neighbours."""
+    """A row meets the reference classifiers, and preps before its own last steps; an added row its neighbours."""
     same_head = all(getattr(row, step)["name"] == getattr(against, step)["name"] for step in STEPS[1:])
     if row.added or against.added:
         return row.added and (same_head or row.prep["name"] == against.prep["name"])
+    if against.classifier["name"] in about["compare_with"]:
+        return not against.variant
     return same_head and against.prep["name"] in about["compare_with"]

@@ -12,7 +12,7 @@ CALIBRATED_MARK, TUNED_MARK = "†", "‡"
 _MARK_NOTES = {
     "calibrated": f"{CALIBRATED_MARK} Calibrated: some settings were chosen with the published values in view.",
     "tuned": (
-        f"{TUNED_MARK} Tuned by test accuracy on ORL and on the first half of Yale-B's and PIE's people, "
+        f"{TUNED_MARK} Tuned by test accuracy on ORL and on the first half of the other databases' people, "
         "from leads found on the whole sets."
     ),
 }

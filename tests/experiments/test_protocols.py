@@ -72,3 +72,21 @@ def test_only_the_test_images_are_corrupted(faces):
         for train, test in RandomSplits(2, 2).split(faces.images, faces.labels)
     ]
     assert_allclose(run_experiment(faces, "law", protocol=protocol)["accuracy"], 100 * np.array(expected))
+
+
+def test_misalignment_reaches_its_stated_limits_at_any_size():
+    y, x = np.indices((64, 96))
+    spots = [np.exp(-((y - 31.5) ** 2 + (x - 47.5 - side) ** 2) / 8) for side in (-20, 20)]
+    moved = [Corruption("misalignment", 2)(np.tile(spot, (300, 1, 1))) for spot in spots]
+    left, right = ((images * (x + 1j * y)).sum(axis=(1, 2)) / images.sum(axis=(1, 2)) for images in moved)
+    shift, span = (left + right) / 2 - (47.5 + 31.5j), (right - left) / 40
+    for values, limit in [(shift.imag, 4), (shift.real, 6), (np.angle(span, deg=True), 5), (abs(span) - 1, 0.05)]:
+        assert_allclose([values.min(), values.max()], [-limit, limit], rtol=0.04)
+
+
+@pytest.mark.parametrize("tune", [None, {"prep.rank": [2, 6]}])
+def test_misalignment_moves_the_training_images_too(faces, tune):
+    moved = Corruption("misalignment", 3)(faces.images), faces.labels
+    found = run_experiment(faces, protocol=CorruptedSplits("misalignment", 3, q=3, repeats=6), tune=tune)
+    expected = run_experiment(moved, protocol=RandomSplits(3, 6), tune=tune)
+    assert found.filter(["accuracy", "chosen"]).equals(expected.filter(["accuracy", "chosen"]))

@@ -6,7 +6,16 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from experiments import ClusteringDraws, RandomSplits, load_dataset, load_faces, read_results, run_experiment
+from experiments import (
+    ClusteringDraws,
+    CorruptedSplits,
+    LightingSubsets,
+    RandomSplits,
+    load_dataset,
+    load_faces,
+    read_results,
+    run_experiment,
+)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +91,23 @@ def test_dense_whitening_reaches_its_targets(real_data, dataset, protocol, least
     assert run_experiment(dataset, "dense", protocol=protocol)["accuracy"].mean() >= least
 
 
-@pytest.mark.parametrize("dataset", ["yaleb", "pie", "pie49", "orl"])
+@pytest.mark.parametrize(
+    "dataset, protocol, least",
+    [
+        ("yaleb", RandomSplits(1, 2), 82),
+        ("yaleb", RandomSplits(2, 1), 95),
+        ("yaleb", CorruptedSplits("misalignment", 2, q=2, repeats=1), 70),
+        ("pie", RandomSplits(1, 2), 99),
+        ("yaleb_subsets", LightingSubsets(test=5), 98),
+        ("orl", RandomSplits(2, 4), 91),
+        ("yalea", RandomSplits(2, 6), 88),
+    ],
+)
+def test_the_robust_matcher_holds_everywhere_with_one_setting(real_data, dataset, protocol, least):
+    assert run_experiment(dataset, classifier="robust", protocol=protocol)["accuracy"].mean() >= least
+
+
+@pytest.mark.parametrize("dataset", ["yaleb", "pie", "pie49", "orl", "yalea"])
 def test_auto_is_within_two_points_of_the_better_choice(real_data, dataset):
     scores = run_experiment(dataset, ["none", "dense", "auto"], protocol=RandomSplits([1, 2, 4], 10))
     means = scores.pivot_table("accuracy", "column", "prep")

@@ -73,6 +73,14 @@ def test_auto_follows_the_better_of_none_and_dense_on_unseen_faces(q):
         assert means["auto"] > means[better] - 2
 
 
+def test_a_few_side_lit_images_do_not_make_auto_whiten():
+    images = generate_faces(15, 1, spread=2).images.copy()
+    images[:3] *= np.linspace(0, 1, 32) ** 2
+    assert AutoWhitening().fit(images).amount_ == 0
+    images[3:8] *= np.linspace(1, 0, 32) ** 2
+    assert AutoWhitening().fit(images).amount_ == 1
+
+
 def test_auto_at_its_ends_is_the_image_or_dense(faces):
     assert_array_equal(AutoWhitening([0]).fit_transform(faces.images, faces.labels), faces.images)
     assert_array_equal(AutoWhitening([1]).fit_transform(faces.images, faces.labels), dense_whitening(faces.images))

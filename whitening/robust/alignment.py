@@ -6,8 +6,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..core import Array
-from ..filters import blur, unit_length
+from ..filters import blur
 from ..warping import undo, warp
+from .similarities import directions
 
 _REACH = 4  # pixels, each way
 _BENDS = np.array([(0, 0, *pair) for pair in product((-0.12, -0.06, 0, 0.06, 0.12), repeat=2)])  # turns and scales
@@ -51,7 +52,7 @@ class Template:
         return self._locate(landmarks(white))
 
     def _locate(self, maps: Array) -> Array:
-        fits = (self._bank @ unit_length(maps.reshape(len(maps), -1)).T).T - _COSTS
+        fits = (self._bank @ directions(maps.reshape(len(maps), -1)).T).T - _COSTS
         weights = np.exp((fits - fits.max(axis=1, keepdims=True)) / _SOFTNESS)
         return weights @ _MOVES / weights.sum(axis=1, keepdims=True)
 
@@ -65,4 +66,4 @@ def _in_every_move(template: Array) -> Array:
     bent = _warp_maps(np.repeat(template[None], len(_BENDS), axis=0), _BENDS).astype(np.float32)
     padded = np.pad(bent, [(0, 0), (0, 0), (_REACH, _REACH), (_REACH, _REACH)])
     shifted = sliding_window_view(padded, template.shape, axis=(1, 2, 3))[:, 0, ::-1, ::-1]
-    return unit_length(shifted.reshape(len(_MOVES), -1))
+    return directions(shifted.reshape(len(_MOVES), -1))

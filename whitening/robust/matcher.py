@@ -1,6 +1,6 @@
 """`RobustMatcher`: several views of a face, a regression for each, and the surest of them deciding."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import product
 from typing import Any, NamedTuple, Self
 
@@ -10,9 +10,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..arguments import Size, check_choice, check_count, check_number
 from ..core import Array
-from ..dense import compress, dense_whitening
+from ..dense import compress, dense_whitening, even_contrast
 from ..filters import resize, shape_of_area
 from ..labels import encode_labels
+from ..patches import PatchGrid
 from ..ridge import IndicatorRidge
 from ..scores import FaceClassifier
 from ..threads import map_chunks, serial_blas
@@ -20,7 +21,8 @@ from ..warping import undo, warp_sharply
 from .alignment import Template
 from .similarities import PatchAgreement, PooledEnergy
 
-VIEWS = ("patches", "aligned_patches", "energy", "aligned_energy")
+#: Each view and its usual weight. Unaligned patches are seldom sure of a wrong person, so they count for more.
+VIEWS = {"patches": 1.2, "aligned_patches": 1.0, "energy": 1.0, "aligned_energy": 1.0}
 
 #: No step, or one along one or two of a move's four numbers. A step is a little more than the template's error.
 _NUDGES = np.array([s for s in product((-1, 0, 1), repeat=4) if np.abs(s).sum() <= 2]) * (0.6, 0.6, 0.04, 0.04)
@@ -35,8 +37,13 @@ class _Pictures(NamedTuple):
     moves: Any = None  #: from the template
 
     def seen_by(self, view: str, nudge: Array | float = 0) -> Array:
-        images = self.white if view.endswith("patches") else self.light
-        return warp_sharply(images, undo(self.moves + nudge)) if view.startswith("aligned") else images
+        """What a view compares."""
+        if view == "patches":  # dense whitening's last step
+            return even_contrast(self.white, PatchGrid(self.white.shape, 3, 1)).astype(np.float32)
+        if view == "aligned_patches":  # a face's lines are mostly level, and the edges of shadows upright
+            white = warp_sharply(self.white, undo(self.moves + nudge))
+            return np.diff(white, axis=1, prepend=white[:, :1])
+        return self.light if view == "energy" else warp_sharply(self.light, undo(self.moves))
 
 
 class RobustMatcher(FaceClassifier):
@@ -58,7 +65,7 @@ class RobustMatcher(FaceClassifier):
 
     def __init__(
         self,
-        views: Sequence[str] = VIEWS,
+        views: Sequence[str] = tuple(VIEWS),
         *,
         power: float = 1.0,
         nudge: float = 1.0,
@@ -81,7 +88,7 @@ class RobustMatcher(FaceClassifier):
         """Learn the template, and for each view its regression and its weight."""
         if isinstance(self.views, str) or not np.iterable(self.views) or not len(self.views):
             raise ValueError(f"views must be a list of some of {', '.join(VIEWS)}; got {self.views!r}")
-        views = [check_choice(view, "each of views", VIEWS) for view in self.views]
+        views = {check_choice(view, "each of views", VIEWS): VIEWS[view] for view in self.views}
         penalty = check_number(self.penalty, "penalty", positive=True)
         images = self._validate_images(X, reset=True)
         self.classes_, codes = encode_labels(y, len(images))
@@ -95,15 +102,15 @@ class RobustMatcher(FaceClassifier):
             self.template_ = Template(pictures.white)
             pictures = pictures._replace(moves=self.template_.locate(pictures.white))
             self.similarities_ = {view: self._enrol(view, pictures) for view in views}
-        among = self._by_batch(self._compare, images)
+        among = map_chunks(self._compare, images, _BATCH, self.n_jobs)
         self.regressions_ = [IndicatorRidge(among[:, view], codes, penalty) for view in range(among.shape[1])]
-        self.weights_ = _weights(self.regressions_, np.bincount(codes)[codes] > 1)
+        self.weights_ = list(views.values()) * _trust(self.regressions_, np.bincount(codes)[codes] > 1)
         return self
 
     def match_scores(self, X: ArrayLike) -> Array:
         """How well each probe matches each of `classes_`, of shape (probes, classes)."""
         check_is_fitted(self)
-        return self._by_batch(self._fuse, self._validate_images(X, reset=False))
+        return map_chunks(self._fuse, self._validate_images(X, reset=False), _BATCH, self.n_jobs)
 
     def _prepare(self, images: np.ndarray) -> _Pictures:
         small = resize(images, self.shape_).clip(0)
@@ -129,19 +136,15 @@ class RobustMatcher(FaceClassifier):
         scores = np.array([ridge.scores(one) for ridge, one in zip(self.regressions_, similarities, strict=True)])
         return np.logaddexp.reduce((scores - 1 / len(self.classes_)) * self.weights_[:, None, None])
 
-    def _by_batch(self, function: Callable[[np.ndarray], Array], images: np.ndarray) -> Array:
-        """Every batch is filled up to one size, as BLAS would otherwise round a probe's scores by its company."""
-        return map_chunks(
-            lambda some: function(np.resize(some, (_BATCH, *some.shape[1:])))[: len(some)], images, _BATCH, self.n_jobs
-        )
 
-
-def _weights(regressions: list[IndicatorRidge], has_twin: np.ndarray) -> Array:
+def _trust(regressions: list[IndicatorRidge], has_twin: np.ndarray) -> Array:
     """For each view, one over the spread of wrong people's scores, and less if it names held-out images poorly."""
     spreads, leads = [], []
     for own, others in (ridge.held_out() for ridge in regressions):
         usual = others.mean(axis=1)
         # Two imaginary deviations of 0.1 settle the spread where there are too few people to measure it.
         spreads.append(np.sqrt((np.square(others - usual[:, None]).sum() + 0.02) / (others.size - len(own) + 2)))
-        leads.append(max((own - usual)[has_twin].mean() / spreads[-1], 0.3) if has_twin.any() else 1)
-    return (np.array(leads) / max(leads)) ** 0.25 / np.array(spreads)
+        leads.append((own - usual)[has_twin].mean() / spreads[-1] if has_twin.any() else 1)
+    # Views that are all but faultless on the training images count alike, since probes may differ more than those do.
+    merits = np.sqrt(np.clip(leads, 0.3, 6))
+    return merits / merits.max() / spreads

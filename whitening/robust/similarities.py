@@ -9,10 +9,18 @@ from ..core import Array
 from ..filters import unit_length
 from ..patches import PatchGrid
 
-_PATCH, _CACHED_VALUES = 4, 2**18
+_PATCH, _CACHED_PRODUCTS = 4, 2**13  # the latter for each probe
 _FILTER, _FREQUENCIES = 7, 5  # the filters' side, and how many of the DCT's frequencies they take each way
 _POOL_WIDTH, _POOL_STEP = 1.8, 4  # pixels
 _QUIET = 0.14  # a response to log brightness that is smaller than this is not amplified in full
+
+
+def directions(vectors: Array) -> Array:
+    """Vectors of length one, in steps of 2 ** -11.
+
+    Their products are exact in single precision, so BLAS cannot round a probe's scores by the batch that it is in.
+    """
+    return np.rint(unit_length(vectors) * 2048) / 2048
 
 
 class PatchAgreement:
@@ -30,7 +38,7 @@ class PatchAgreement:
     def __call__(self, white: Array) -> Array:
         """The similarities (probes, n)."""
         probes, total = self._patches(white), np.zeros((len(white), self._bank.shape[2]), np.float32)
-        step = max(1, _CACHED_VALUES // total.size)
+        step = max(1, _CACHED_PRODUCTS // total.shape[1])
         for start in range(0, len(probes), step):
             agreement = probes[start : start + step] @ self._bank[start : start + step]
             agreement.clip(0, 2, out=agreement)  # quicker than np.maximum
@@ -38,10 +46,10 @@ class PatchAgreement:
         return total.reshape(len(white), self._moves, -1).max(axis=1) / len(probes)
 
     def _patches(self, white: Array) -> Array:
-        """(places, n, 16). Rows are subtracted, as a face's lines are mostly level and shadows' edges upright."""
-        grid = PatchGrid(white.shape, _PATCH, self._stride)
-        patches = grid.cut(np.diff(white, axis=1, prepend=white[:, :1]))
-        return unit_length(np.ascontiguousarray(patches.reshape(len(white), grid.count, -1).swapaxes(0, 1)))
+        """(places, n, 16)"""
+        return directions(
+            np.ascontiguousarray(PatchGrid(white.shape, _PATCH, self._stride).as_rows(white).swapaxes(0, 1))
+        )
 
 
 class PooledEnergy:
@@ -57,11 +65,11 @@ class PooledEnergy:
         versions = [images, images[:, :, ::-1]][: 1 + mirror]
         features = np.array([[self._features(image[None])[0] for image in version] for version in versions])
         self._mean = features.mean(axis=(0, 1))
-        self._bank = unit_length(features - self._mean).mean(axis=0)
+        self._bank = directions(features - self._mean).sum(axis=0)
 
     def __call__(self, images: Array) -> Array:
         """The similarities (probes, n)."""
-        return unit_length(self._features(images) - self._mean) @ self._bank.T
+        return directions(self._features(images) - self._mean) @ self._bank.T
 
     def _features(self, images: Array) -> Array:
         (n, h, w), (down, across) = images.shape, self._filters
