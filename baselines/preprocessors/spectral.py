@@ -50,13 +50,16 @@ class ULR(_SpectralFilter):
     """An adaptation of unsupervised low-rank representation (Wang, Morariu and Davis 2015), whose text we lack.
 
     Projects unit-length images on the training images' span, with singular values above `threshold` cut down to it.
+    A `relative` threshold is a share of the largest.
     """
 
-    def __init__(self, threshold: float = 0.2) -> None:
+    def __init__(self, threshold: float = 0.2, *, relative: bool = False) -> None:
         self.threshold = threshold
+        self.relative = relative
 
     def _gains(self, singular_values: Array) -> tuple[Array, float]:
-        return np.minimum(1, check_number(self.threshold, "threshold", positive=True) / singular_values), 0.0
+        unit = singular_values.max(initial=0) if self.relative else 1
+        return np.minimum(1, unit * check_number(self.threshold, "threshold", positive=True) / singular_values), 0.0
 
 
 class ZCA(_SpectralFilter):

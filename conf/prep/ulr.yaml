@@ -5,3 +5,4 @@ note: ULR is an adaptation, not checked against its article.
 history: ULR's threshold was chosen with the published values in view.
 calibrated: true
 threshold: 0.2
+relative: false

@@ -12,6 +12,3 @@ rows:
     reducer: pca2
 added_rows: {prep: [none, dense], reducer: pca2}
 compare_with: [dense, twr]
-notes:
-  - PCA II keeps 90% of its components.
-  - Settings were chosen on the first half of the people, so the second half is held out. The leads for Dense and Scaled IN were found on the whole sets.

@@ -1,11 +1,12 @@
 # A block over 0 to 50% of each test image.
-title: "Block occlusion of the test images, with PCA II at q=4 (accuracy, %)"
+title: "Block occlusion of the test images, at q=4 (accuracy, %)"
 section: beyond
 dataset: [yaleb, orl]
-protocol: occlusion
+protocol: {use: occlusion, repeats: 5}
 rows:
   - prep: [none, twr, law, block_twr, in, in_scaled, gradientfaces, weberface, zca, dense, auto]
     reducer: pca2
+  - {classifier: robust}
 added_rows: {prep: [none, dense], reducer: pca2}
 compare_with: [dense]
 notes:

@@ -1,7 +1,7 @@
 # Pose and expression.
 title: "Pose and expression, with PCA II (accuracy, %)"
 section: beyond
-dataset: [{use: orl, q: [1, 2, 4, 6]}, {use: pie49, q: [1, 2, 4]}]
+dataset: [{use: orl, q: [1, 2, 4, 6]}, {use: pie49, q: [1, 2, 4]}, yalea]
 protocol: splits
 rows:
   - prep: [none, twr, law, block_twr, in, in_scaled, gradientfaces, weberface, zca, dense, auto]
