@@ -110,8 +110,10 @@ SEARCHES: dict[str, tuple[Callable[..., Any], dict[str, list]]] = {
 def tasks_for(step: str) -> dict[str, dict[str, Any]]:
     """The arguments of `run_experiment` that judge a "prep" or a "classifier"."""
     yaleb, pie, subsets = (load_dataset(name, people="first") for name in ("yaleb", "pie", "yaleb_subsets"))
+    harsh = {"dataset": subsets, "protocol": LightingSubsets(test=[4, 5])}
     if step == "classifier":
         return {
+            "subsets 4 and 5": harsh,
             "yaleb q=1": {"dataset": yaleb, "protocol": RandomSplits(1, 4)},
             "yaleb moved": {"dataset": yaleb, "protocol": CorruptedSplits("misalignment", 2, q=2, repeats=4)},
             "orl q=1": {"dataset": load_dataset("orl", people="first"), "protocol": RandomSplits(1, 10)},
@@ -121,7 +123,7 @@ def tasks_for(step: str) -> dict[str, dict[str, Any]]:
         "yaleb q=2": {"dataset": yaleb, "protocol": RandomSplits(2)},
         "pie q=1": {"dataset": pie, "protocol": RandomSplits(1)},
         "orl q=2": {"dataset": load_dataset("orl"), "protocol": RandomSplits(2)},
-        "subsets 4 and 5": {"dataset": subsets, "protocol": LightingSubsets(test=[4, 5]), "classifier": "lrc"},
+        "subsets 4 and 5": harsh | {"classifier": "lrc"},
     }
 
 

@@ -70,9 +70,9 @@ def _plus_plus(points: _Points, runs: int, k: int, rng: np.random.RandomState) -
 
 
 def lloyd(points: _Points, starts: np.ndarray) -> tuple[np.ndarray, Array]:
-    """Run k-means from each row of starting points (runs, k). Returns partitions (runs, n) and costs (runs,)."""
+    """Run k-means from each row of starting points (runs, k). Returns partitions and squared distances, both (runs, n)."""
     runs, k = starts.shape
-    partitions, costs = np.full((runs, len(points.rows)), -1), np.empty(runs)
+    partitions, squares = np.full((runs, len(points.rows)), -1), np.empty((runs, len(points.rows)))
     active, distances = np.arange(runs), points.squared_distances_from(starts)
     for _ in range(_MOST_STEPS):
         nearest, gaps = distances.argmin(axis=1), distances.min(axis=1)
@@ -82,19 +82,20 @@ def lloyd(points: _Points, starts: np.ndarray) -> tuple[np.ndarray, Array]:
             point = np.where(crowded, gaps[run], -np.inf).argmax()
             nearest[run, point], members[run, :, point] = empty, np.arange(k) == empty
         going = (nearest != partitions[active]).any(axis=1)
-        partitions[active], costs[active] = nearest, gaps.sum(axis=1)
+        partitions[active], squares[active] = nearest, gaps
         active, members = active[going], members[going]
         if not len(active):
             break
         distances = points.squared_distances(members / members.sum(axis=2, keepdims=True))
-    return partitions, costs
+    return partitions, squares
 
 
 class KMeans(ClusterMixin, ImageEstimator):
     """k-means, run `n_init` times side by side from "k-means++" or "random" starts.
 
     `labels_` is the run of lowest cost. `partitions_` holds the runs that are to be scored: with `keep="all"` every
-    run, and with "lowest_cost" that one.
+    run, and with "lowest_cost" that one. "least_distance" is the same with distances that are not squared, as in
+    Deng Cai's litekmeans.
     """
 
     def __init__(
@@ -123,10 +124,11 @@ class KMeans(ClusterMixin, ImageEstimator):
             starts = np.array([rng.choice(len(rows), k, replace=False) for _ in range(runs)])
         else:
             starts = _plus_plus(points, runs, k, rng)
-        partitions, costs = lloyd(points, starts)
-        self.starts_, self.labels_, self.inertia_ = starts, partitions[costs.argmin()], float(costs.min())
-        keep_all = check_choice(self.keep, "keep", ("all", "lowest_cost")) == "all"
-        self.partitions_ = partitions if keep_all else self.labels_[None]
+        partitions, squares = lloyd(points, starts)
+        keep = check_choice(self.keep, "keep", ("all", "lowest_cost", "least_distance"))
+        best = (np.sqrt(squares.clip(0)) if keep == "least_distance" else squares).sum(axis=1).argmin()
+        self.starts_, self.labels_, self.inertia_ = starts, partitions[best], float(squares[best].sum())
+        self.partitions_ = partitions if keep == "all" else self.labels_[None]
         self.cluster_centers_ = class_means(rows, self.labels_)
         return self
 

@@ -2,7 +2,7 @@
 _target_: experiments.data.databases.supplied_database
 places: [AR, AR.zip, ar]
 how_to_get: "AR is licensed: apply to its owners at https://www2.ece.ohio-state.edu/~aleix/ARdatabase.html for the 2600 cropped faces."
-original: {images: 2600, people: 100}
+original: {people: 100, each: 26, size: 165x120}
 pattern: ^([MWmw]-\d+)-\d+
 path: null
 resize: 33x30

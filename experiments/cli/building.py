@@ -85,10 +85,12 @@ class Builder:
                 raise InputError(
                     f"all {len(faces.labels)} images are of one person, {faces.labels[0]}; see dataset.pattern"
                 )
-            faces = faces if faces.name == spec["name"] else replace(faces, name=spec["name"])
-            self._on_load(faces)
+            return faces if faces.name == spec["name"] else replace(faces, name=spec["name"])
+
+        def select() -> Faces:
+            self._on_load(faces := whole.half(people))
             return faces
 
         identity = {**arguments, "object": id(spec.get("object")), "name": spec["name"]}
         whole = self._once(identity, load)
-        return self._once({**identity, "people": people}, lambda: whole.half(people))
+        return self._once({**identity, "people": people}, select)

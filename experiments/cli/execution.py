@@ -98,12 +98,7 @@ def run_jobs(jobs: Sequence[tuple[Job, list[Table]]]) -> list[JobResult]:
     from .figures import draw_figures, figure_tables, fisher_ratios
 
     first, loaded = jobs[0][0], list[Faces]()
-
-    def announce(faces: Faces) -> None:
-        loaded.append(faces)
-        print(faces.summary(), flush=True)
-
-    builder = Builder(announce)
+    builder = Builder(loaded.append)
     for job, _ in jobs:
         job.allow_imports()
     with chdir(first.start_folder), Runner(*map(first.settings.__getitem__, EXECUTION)) as runner:

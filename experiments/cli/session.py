@@ -166,7 +166,7 @@ def execute(jobs: list[tuple[Job, list[Table]]]) -> list[float | None]:
 
 def _whiten_or_report(job: Job, session: Session) -> None:
     if job.mode == "report":
-        from .storing import report
+        from .reports import report
 
         source = Path(str(job.settings["report"])).expanduser()
         elsewhere = job.settings["out"] or any(word.startswith("hydra.run.dir=") for word in session.words)

@@ -17,17 +17,10 @@ from .. import __version__
 from ..errors import InputError
 from ..reporting.mistakes import mistakes_page
 from ..reporting.outputs import write_outputs
-from ..reporting.terminal import print_table
+from ..reporting.terminal import print_results
 from ..running.identity import own_source
-from ..runs.folder import Run, read_run
-from ..runs.layout import (
-    NOT_FOR_GIT,
-    figure_files,
-    files_without_ledger,
-    mistakes_file,
-    predictions_file,
-    read_manifest,
-)
+from ..runs.folder import Run
+from ..runs.layout import MANIFEST, NOT_FOR_GIT, REPORT, files_without_ledger, mistakes_file
 from ..runs.replacement import Replacement, replacing_files
 from .execution import JobResult
 from .options import PARTS_OF_A_ROW
@@ -91,31 +84,10 @@ def store(
         _replace_last_runs_files(run, jobs, hydras_files, files)
         shown = write_outputs(run, added, files)
         run.save(files)
-    for name in filter(shown.__contains__, added):
-        print_table(shown[name])
-    print("\n{computed} fits computed, {cached} from the cache.".format(**provenance["fits"]), "Results are in", folder)
+    loaded = [about["summary"] for about in provenance["datasets"]]
+    print_results([shown[name] for name in added if name in shown], loaded, REPORT[0] if run.has_report else MANIFEST)
+    print("{computed} fits computed, {cached} from the cache.".format(**provenance["fits"]), "Results are in", folder)
     return failures
-
-
-def report(source: Path, folder: Path) -> None:
-    """`report=`: write a run's tables, plots and report again from its record, in its own folder or a new one."""
-    elsewhere = read_run(source).folder.resolve() != folder.resolve()
-    if elsewhere and read_manifest(folder):
-        raise InputError(f"{folder} holds another run; choose another out=")
-    with replacing_files(folder, files_without_ledger) as files:
-        run = Run(source)
-        for name in [*map(predictions_file, run.tables), *figure_files(run.figures)] if elsewhere else ():
-            if (source / name).exists():
-                files.write(name, (source / name).read_bytes())
-        run.rescore(list(run.tables))
-        run.has_report, missing = True, run.missing
-        shown = write_outputs(run, list(run.tables), files)
-        run.save(files)
-    for table in shown.values():
-        print_table(table)
-    if missing:
-        print(f"\nThe predictions of {', '.join(missing)} are missing, so their stored scores were used.")
-    print("\nThe report is in", folder)
 
 
 def _replace_last_runs_files(run: Run, jobs: list[JobResult], own: dict[str, bytes], files: Replacement) -> None:

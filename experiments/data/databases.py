@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -20,7 +20,7 @@ from .download import data_folders, fetch, find
 from .faces import Faces
 from .files import existing_path, read_faces, size_option
 from .layout import Layout
-from .pictures import read_picture
+from .pictures import pictures_among, read_picture
 from .pixels import standardise
 
 _YALE_NAME = re.compile(r"(?:^|/)(yaleB\d\d)_P00A([+-]\d{3})E([+-]\d\d)\.pgm$")
@@ -156,15 +156,24 @@ def supplied_database(
     path: str | None = None,
     resize: Size | None = None,
 ) -> Faces:
-    """A database that is never downloaded. `original` has the counts by which the papers' selection is known."""
+    """A database that is never downloaded. `original` has the counts and the size of the papers' selection."""
     source = existing_path(path) if path else find(*places)
     if source is None:
         raise UnsuppliedDataError(
             f"{how_to_get} Put it at {data_folders()[0] / places[0]}, or give dataset.path=FOLDER."
         )
     faces = read_faces(source, size_option(resize, "resize"), Layout(), pattern)
-    if [len(faces.labels), faces.codes.max() + 1] == [original["images"], original["people"]]:
-        return replace(faces, is_papers=True)
-    return replace(
-        faces, caveat=f"Other data: the papers use {original['images']} images of {original['people']} people."
+    people, each, size = original["people"], original["each"], original["size"]
+    if np.bincount(faces.codes).tolist() == [each] * people and _picture_sizes(source) == {size_option(size, "size")}:
+        caveat = f"Unverified copy: we hold no digest of {places[0]}, so only its counts and sizes were checked."
+        return replace(faces, is_papers=True, caveat=caveat)
+    caveat = (
+        f"Other data: this copy is unverified, and the papers use {each} pictures of {size} of each of {people} people."
     )
+    return replace(faces, caveat=caveat)
+
+
+def _picture_sizes(source: Path) -> set[tuple[int, ...]]:
+    with suppress(InputError), list_files(source) as entries:
+        return {read_picture(entry)[0].shape for entry in pictures_among(entries)}
+    return set()

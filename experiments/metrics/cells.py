@@ -12,6 +12,7 @@ from .verdicts import NOT_RUN, OTHER_DATA, verdict
 CELL_COLUMNS = (
     *("dataset", "method", "column", "mean", "std", "n", "published", "published_std", "difference", "verdict"),
     *("calibrated", "tuned", "dim", "mean_fixed_dim", "std_fixed_dim", "fixed_dim", "amount", "group", "note"),
+    *("cause", "reproduced_by"),
 )
 _MEASURES = {
     "mean": ("accuracy", "mean"),
@@ -41,7 +42,14 @@ def cells_of(table: TableRecord, scores: pd.DataFrame) -> pd.DataFrame:
 def _cell(row: RowRecord, column: str, measured: dict[str, Any] | None) -> dict[str, Any]:
     published, spread = (math.nan if value is None else value for value in row.published.get(column, (None, None)))
     cell: dict[str, Any] = {name: getattr(row, name) for name in ("dataset", "method", "calibrated", "tuned", "group")}
-    cell |= {"column": column, "published": published, "published_std": spread, "verdict": ""}
+    cell |= {
+        "column": column,
+        "published": published,
+        "published_std": spread,
+        "verdict": "",
+        "cause": "",
+        "reproduced_by": "",
+    }
     if measured is None:
         return cell | {"verdict": NOT_RUN, "note": row.error}
     cell |= measured | {"difference": measured["mean"] - published, "note": row.caveat}

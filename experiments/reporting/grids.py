@@ -1,17 +1,18 @@
 """A table's cells arranged for reading, before any one format."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
 from ..metrics.curves import RATES
-from ..metrics.verdicts import NOT_RUN
+from ..metrics.verdicts import HIGHER, INCONCLUSIVE, LOWER, NOT_RUN, OTHER_DATA, REPRODUCED
 
+VERDICT_SIGNS = {REPRODUCED: "✓", INCONCLUSIVE: "?", HIGHER: "▲", LOWER: "▼", OTHER_DATA: "≠"}
 CALIBRATED_MARK, TUNED_MARK = "†", "‡"
-_MARK_NOTES = {
-    "calibrated": f"{CALIBRATED_MARK} Calibrated: some settings were chosen with the published values in view.",
-    "tuned": (
+MARK_NOTES = {
+    CALIBRATED_MARK: f"{CALIBRATED_MARK} Calibrated: some settings were chosen with the published values in view.",
+    TUNED_MARK: (
         f"{TUNED_MARK} Tuned by test accuracy on ORL and on the first half of the other databases' people, "
         "from leads found on the whole sets."
     ),
@@ -53,9 +54,23 @@ class Grid:
     columns: list[str]
     lines: list[Line]
     corner: str = "Method"
-    notes: list[str] = field(default_factory=list)
+    data: str = ""  #: such as "generated data", if its results need that said
     title: str = ""  #: in place of the table's, for a measure other than accuracy
     key: str = ""  #: what sets it apart from the dataset's grid of accuracies, for a LaTeX label
+
+    @property
+    def marks(self) -> list[str]:
+        """Those that its lines have."""
+        return [mark for mark in MARK_NOTES if any(mark in line.mark for line in self.lines)]
+
+    def heading(self, title: str = "") -> str:
+        """Its own title or else this one, and its dataset."""
+        return ", ".join(filter(None, [self.title or title, self.dataset])) + f" ({self.data})" * bool(self.data)
+
+
+def beside(entry: Entry) -> str:
+    """The published value and the verdict's sign."""
+    return (f" [{entry.published}] {VERDICT_SIGNS.get(entry.verdict, '')}".rstrip()) if entry.published else ""
 
 
 def _number(value: Any, digits: int = 1) -> str:
@@ -64,6 +79,7 @@ def _number(value: Any, digits: int = 1) -> str:
 
 def _entry(cell: dict[str, Any], best: float | None, average: bool) -> Entry:
     details = {"dimension": _number(cell.get("dim"), 0), "mean amount of whitening": _number(cell.get("amount"), 2)}
+    details |= {} if average else {"cause:": cell["cause"], "reproduced with": cell["reproduced_by"]}
     return Entry(
         mean=_number(cell["mean"]) or NOT_RUN,
         std="" if average else _number(cell["std"]),
@@ -76,12 +92,14 @@ def _entry(cell: dict[str, Any], best: float | None, average: bool) -> Entry:
 
 
 def accuracy_grids(cells: pd.DataFrame, fixed_dim: bool = False) -> list[Grid]:
-    """A grid for each dataset. Clustering gets the papers' average over k. `fixed_dim` shows those figures instead."""
+    """A grid for each dataset that ran. Clustering gets the papers' average over k. `fixed_dim` shows those figures."""
     if fixed_dim:
         cells = cells.fillna({"mean_fixed_dim": cells["mean"], "std_fixed_dim": cells["std"]})
         cells = cells.assign(mean=cells["mean_fixed_dim"], std=cells["std_fixed_dim"])
     grids = []
     for dataset, part in cells.groupby("dataset", sort=False):
+        if (ran := part.dropna(subset="mean")).empty:
+            continue
         columns, records = list(dict.fromkeys(part["column"])), part.to_dict("records")
         if len(columns) > 1 and all(column.startswith("k=") for column in columns):
             averages = part.groupby("method", sort=False)[["mean", "published", "mean_fixed_dim"]].mean()
@@ -100,9 +118,7 @@ def accuracy_grids(cells: pd.DataFrame, fixed_dim: bool = False) -> list[Grid]:
             ]
             mark = CALIBRATED_MARK * bool(first["calibrated"]) + TUNED_MARK * bool(first["tuned"])
             lines.append(Line(name, entries, mark, first["group"]))
-        grids.append(
-            Grid(dataset, columns, lines, notes=[note for mark, note in _MARK_NOTES.items() if part[mark].any()])
-        )
+        grids.append(Grid(dataset, columns, lines, data=ran["note"].iloc[0].partition(":")[0].lower()))
     return grids
 
 

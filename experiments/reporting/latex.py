@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..protocols.corruption import KINDS
 from ..runs.records import TableRecord
-from .grids import CALIBRATED_MARK, TUNED_MARK, Entry, Grid, Line
+from .grids import CALIBRATED_MARK, MARK_NOTES, TUNED_MARK, Entry, Grid, Line
 
 _ESCAPES = str.maketrans(
     {
@@ -132,9 +132,11 @@ def _transposed(grid: Grid) -> list[str]:
 
 def latex_table(table: TableRecord, grids: list[Grid], fixed_dim: bool = False) -> str:
     """A float for each grid: `table` if it fits one column, and otherwise `table*`. It needs only booktabs."""
+    if not grids:
+        return f"\\noindent {escape(table.title)}. {escape(table.why_not_run)}\\par\n"
     lines, labels = [], list[str]()
     for grid in grids:
-        notes = table.paper_notes.get(grid.dataset, table.notes) + grid.notes
+        notes = table.paper_notes.get(grid.dataset, table.notes) + [MARK_NOTES[mark] for mark in grid.marks]
         if grid.dataset in table.unseen:  # the marks say that settings were chosen on the papers' faces
             grid = replace(grid, lines=[replace(line, mark="") for line in grid.lines])
             notes = table.paper_notes[grid.dataset]

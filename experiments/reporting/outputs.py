@@ -1,6 +1,6 @@
 """Writing everything that is made from a run's record: the CSV and LaTeX tables, the plots and the report."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -12,12 +12,16 @@ from ..runs.replacement import Replacement
 from .charts import charts_of
 from .grids import accuracy_grids
 from .latex import latex_table
-from .tables import ShownTable, judged_cells, stacked
+from .tables import ShownTable, judged_cells, stacked, tables_of
 
 
-def write_outputs(run: Run, changed: Collection[str], files: Replacement) -> dict[str, ShownTable]:
+def write_outputs(
+    run: Run, changed: Collection[str], files: Replacement, variants: Sequence[ShownTable] = ()
+) -> dict[str, ShownTable]:
     """Write the files that cover all tables, and those of the `changed` tables. Returns the tables that are shown."""
-    tables = {name: ShownTable(record, run.part("scores", name)) for name, record in run.tables.items()}
+    tables = tables_of(run, variants)
+    if any(tables[name].record.section == "causes" for name in changed):
+        changed = {*changed, *(name for name, table in tables.items() if table.is_published)}
     shown = {name: table for name, table in tables.items() if not table.record.figure}
     accuracies = {name: table for name, table in tables.items() if table.record.ratios is None}
     long_tables = {
@@ -49,9 +53,9 @@ def write_outputs(run: Run, changed: Collection[str], files: Replacement) -> dic
 
         run.add_figure(name, section, drawing.render(getattr(plots, plot), data), files, source)
     if run.has_report:
-        from .report import write_report
+        from .report import Part, write_report
 
-        write_report(run, list(shown.values()), files)
+        write_report([Part("", run, list(shown.values()))], files)
     return shown
 
 
@@ -61,7 +65,7 @@ def _plots(
     """Each plot's name, its section of the report, its table, the function that draws it, and that one's input."""
     judged = judged_cells(list(tables.values()))
     if len(judged) and judged["table"].isin(changed).any() and judged["mean"].notna().any():
-        yield "agreement", "verdicts", "", "agreement", judged
+        yield "agreement", "verdicts", "", "agreement", judged.dropna(subset="mean")
     for name, table in tables.items():
         if name in changed and len(cells := table.cells.dropna(subset="mean")):
             if table.record.figure:

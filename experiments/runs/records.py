@@ -45,3 +45,8 @@ class TableRecord:
     ratios: list[Any] | None = None  #: for LAW's Table 2, lines of `RATIO_COLUMNS` in place of rows
     predictions: str = ""  #: the SHA-256 of their file, or "" if they were never stored
     stored_at: float = 0  #: seconds since 1970
+
+    @property
+    def why_not_run(self) -> str:
+        """The line that stands for a table of which nothing ran."""
+        return "Not run: " + " ".join(dict.fromkeys(row.error for row in self.rows))

@@ -1,11 +1,12 @@
 """Figures of a table's cells."""
 
 from textwrap import fill
+from typing import Any
 
 import pandas as pd
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
-from ...metrics.verdicts import HIGHER, LOWER, OTHER_DATA, REPRODUCED
+from ...metrics.verdicts import JUDGED, MISSES
 from ..charts import Chart
 from ..tables import ShownTable
 from .drawing import Drawing, canvas
@@ -13,33 +14,28 @@ from .drawing import Drawing, canvas
 _COLUMN_INCHES = 3.45
 _COLOURS = ("#000000", "#0072b2", "#d55e00", "#009e73", "#aa3377", "#996600", "#555555")  # none is pale in grey
 _MARKERS = "os^vDPX*<>p"
-_VERDICT_STYLES = {
-    REPRODUCED: ("#228833", "o"),
-    HIGHER: ("#0077bb", "^"),
-    LOWER: ("#cc3311", "v"),
-    OTHER_DATA: ("#aa88cc", "x"),
-}
 
 
 def agreement(cells: pd.DataFrame) -> Drawing:
-    """Ours against published, for every cell that has both."""
-    figure = canvas(5.6, 5.4)
-    axes = figure.subplots()
-    axes.axline((0, 0), slope=1, color="0.6", linewidth=0.8, zorder=0)
-    for verdict, (colour, marker) in _VERDICT_STYLES.items():
-        if len(part := cells[cells["verdict"] == verdict]):
-            axes.scatter(
-                part["published"],
-                part["mean"],
-                s=16,
-                c=colour,
-                marker=marker,
-                alpha=0.7,
-                label=f"{verdict} ({len(part)})",
-            )
-    axes.set(xlabel="published accuracy (%)", ylabel="our accuracy (%)", xlim=(0, 102), ylim=(0, 102), aspect="equal")
-    axes.legend(frameon=False, loc="upper left")
-    return Drawing(figure, "Each published cell against ours. On the line they agree.")
+    """How far ours lie from the published cells, with the misses by method. Other data shows only if it is all."""
+    cells = judged if len(judged := cells[cells["verdict"].isin(JUDGED)]) else cells
+    figure = canvas(7, 4.2, *cells["note"])
+    axes, missed = figure.subplots(), cells["verdict"].isin(MISSES)
+    axes.axhline(0, color="0.6", linewidth=0.8, zorder=0)
+    for verdict, part in cells[~missed].groupby("verdict"):
+        axes.scatter(part["published"], part["difference"], s=6, c="0.7", label=f"{verdict} ({len(part)})")
+    for index, (method, part) in enumerate(cells[missed].groupby("group", sort=False)):
+        colour, marker = _COLOURS[index % len(_COLOURS)], _MARKERS[index % len(_MARKERS)]
+        style: dict[str, Any] = {"s": 20, "marker": marker, "edgecolors": colour, "linewidths": 0.8}
+        axes.scatter([], [], c=colour, label=f"{method or 'No preprocessing'} ({len(part)})", **style)
+        fills = part["reproduced_by"].map(lambda variant, colour=colour: "white" if variant else colour)
+        axes.scatter(part["published"], part["difference"], c=fills, alpha=0.85, **style)
+    axes.set(xlabel="published accuracy (%)", ylabel="ours minus published (points)")
+    axes.legend(frameon=False, loc="lower left")
+    caption = (
+        "Each published cell against ours. Misses are marked by method, and hollow if a variant reproduces their row."
+    )
+    return Drawing(figure, caption)
 
 
 def line_chart(chart: Chart) -> Drawing:
