@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arguments import Size, check_choice, resolve_rank
-from .core import Array, whiten
+from .core import Array, most_directions, whiten
 from .patches import PatchGrid
 from .stacks import as_images, map_images, rounding_of
 
@@ -28,6 +28,11 @@ class PatchWhitening(NamedTuple):
         grid = PatchGrid(shape, patch, stride)
         kept = resolve_rank(rank, grid.side)
         return cls(grid, kept, CENTRING_AXES[check_choice(centring, "centring", CENTRING_AXES)])
+
+    @property
+    def directions(self) -> int:
+        """How many singular values can be above zero once the patches are centred."""
+        return most_directions((self.grid.count, self.grid.area), self.axis)
 
 
 def whiten_patches(images: Array, how: PatchWhitening, noise: float) -> Array:

@@ -1,6 +1,7 @@
 """The layers give the NumPy functions' numbers, and their gradients are right."""
 
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -9,15 +10,13 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from whitening import dense_whitening, law, twr
-from whitening.filters import resize
-from whitening.reconstruction import PatchWhitening
 
 torch = pytest.importorskip("torch")
 
 from torch.autograd import gradcheck  # noqa: E402
 from torch.func import functional_call  # noqa: E402
 
-from whitening.torch import LAW, TWR, DenseWhitening, LearnedWhitening, gradient  # noqa: E402
+from whitening.torch import LAW, TWR, DenseWhitening, LearnedWhitening  # noqa: E402
 
 PAIRS = [(TWR, twr), (LAW, law), (DenseWhitening, dense_whitening), (LearnedWhitening, law)]
 SETTINGS = [
@@ -56,7 +55,7 @@ def awkward(side=32):
     half[:, side // 2 :] = 0
     flat, stripes = torch.ones_like(half), random(side, 1).expand(-1, side)
     low_rank = random(side, 3) @ random(3, side)
-    return torch.stack([0 * flat, 0.3 * flat, half, half.T, stripes, low_rank, torch.eye(side).double()])[:, None]
+    return torch.stack([0 * flat, 0.3 * flat, half, half.T, low_rank, stripes, torch.eye(side).double()])[:, None]
 
 
 def svd_twr(images, rank, values=torch.ones_like):
@@ -172,36 +171,43 @@ def test_a_second_derivative_is_an_error_and_not_a_wrong_value():
         first.square().sum().backward()
 
 
-@pytest.mark.parametrize("patch, stride", [((1, 32), None), ((8, 8), None), (5, 3)])
-@pytest.mark.parametrize("dtype, tolerance", [(torch.float64, 1e-6), (torch.float32, 1e-2)])
-def test_the_steps_that_an_accelerator_would_run_give_the_same_on_tensors(faces, patch, stride, dtype, tolerance):
-    """On the CPU the layers pass these functions NumPy views. Elsewhere they pass tensors."""
-    images = torch.cat([awkward()[:-1, 0], torch.from_numpy(resize(faces.images[:3], (32, 32)))]).to(dtype)
-    if dtype == torch.float64:
-        images[-1] *= 1e-200
-    how = PatchWhitening.of((32, 32), patch, 0.3, stride, "mean_patch")._replace(power=0.6)
-    results = []
-    for convert in (torch.Tensor.clone, torch.Tensor.numpy):
-        gains, stack, upstream = map(convert, (random(how.rank), images, random(*images.shape, seed=1).to(dtype)))
-        white, singular, vectors = gradient.forward(how, 1e-7, gains, stack)
-        vectors = convert(torch.as_tensor(vectors).to(dtype))
-        results.append([white, *gradient.backward(how, gains, upstream, stack, singular, vectors)])
-    for found, expected in zip(*results, strict=True):
-        assert isinstance(found, torch.Tensor)
-        for one, other in zip(found, expected, strict=True):
-            assert_allclose(one, other, atol=tolerance * (np.abs(other).max() + 1e-9))
+@pytest.mark.parametrize("layer, _", PAIRS)
+def test_a_derivative_in_forward_mode_is_an_error_and_not_zero(layer, _):
+    images = random(1, 1, 8, 8)
+    with pytest.raises(NotImplementedError, match="no forward-mode derivative"):
+        torch.func.jvp(layer(), (images,), (images.mT,))
+
+
+@pytest.mark.parametrize("layer, _, settings", SETTINGS)
+@pytest.mark.parametrize("dtype, scale, tolerance", [(torch.float64, 1e-200, 1e-6), (torch.float32, 1, 1e-2)])
+def test_the_steps_for_an_accelerator_give_the_same(faces, monkeypatch, layer, _, settings, dtype, scale, tolerance):
+    """On the CPU the layers work on NumPy views. Told that they are elsewhere, they work on the tensors."""
+    images = torch.cat([awkward(12)[:5], scale * torch.from_numpy(faces.images[:3, None, :12])]).to(dtype)
+    module = trained(layer(**settings))
+
+    def results():
+        module.zero_grad()
+        return [*chain(*pull_back(module, images)), *(parameter.grad for parameter in module.parameters())]
+
+    expected = results()
+    monkeypatch.setattr(torch.Tensor, "is_cpu", False)
+    monkeypatch.delattr(np.linalg, "eigh")
+    for one, other in zip(results(), expected, strict=True):
+        assert_allclose(one, other, atol=tolerance * other.abs().max().item())
+    with pytest.raises(ValueError, match="image 0 has NaN"):
+        module(images / 0)
 
 
 def test_the_learnt_layer_is_its_documented_formula():
     layer, images = trained(LearnedWhitening((1, 9), 6, others=[(12, 1)], power=0.8)), random(3, 2, 12, 9)
 
-    def part(index, matrices):
-        rank = 6 + 9 * layer.rank_shifts[index]
+    def part(index, matrices, count):
+        rank = 6 + count * layer.rank_shifts[index]
         gains = layer.log_gains[index, :9].exp() * (rank - torch.arange(9)).clamp(0, 1)
-        return svd_twr(matrices, 9, lambda s: gains * (s / s[..., :1]) ** (0.2 - layer.power_shifts[index]))
+        return svd_twr(matrices, count, lambda s: gains * (s / s[..., :1]) ** (0.2 - layer.power_shifts[index]))
 
     weights = torch.tensor([1, 0]) + layer.weight_shifts
-    expected = weights[0] * part(0, images) + weights[1] * part(1, images.mT).mT
+    expected = weights[0] * part(0, images, 9) + weights[1] * part(1, images.mT, 8).mT
     assert_allclose(layer(images).detach(), expected.detach(), atol=1e-9)
     assert [spectrum.start.grid.patch for spectrum in layer.spectra("12x9")] == [(1, 9), (12, 1)]
 

@@ -22,14 +22,13 @@ def fill(
     On the CPU PyTorch decomposes a batch's matrices one after another. So there the function gets chunks, as NumPy
     views, on threads that each have at least `share` values in the patches of `grid`.
     """
-    if (total := len(outputs[0])) == 0:
-        return
     if not shared.is_cpu:
         for output, result in zip(outputs, function(shared, *(stack.detach() for stack in stacks)), strict=True):
             output.copy_(result)
         return
     whole, *arrays = (tensor.numpy(force=True) for tensor in (shared, *stacks))
-    targets, values = [output.numpy() for output in outputs], total * grid.count * grid.area
+    targets, total = [output.numpy() for output in outputs], len(outputs[0])
+    values = total * grid.count * grid.area
     threads = max(1, min(torch.get_num_threads(), total, values // share))
     count = min(total, threads * -(-values // (threads * _CHUNK_VALUES)))
     chunks = iter([slice(total * index // count, total * (index + 1) // count) for index in range(count)])

@@ -104,11 +104,13 @@ def _spectra(shape: tuple[int, int], shifts: Sequence[Tensor], settings: dict[st
     spectra = []
     for index, start in enumerate(_starts(shape, **settings)):
         log_gains, rank, power, weight = (shift[index].double() for shift in shifts)
-        side = start.grid.side
-        rank = start.rank + side * rank
+        count = start.directions
+        rank = min(start.rank, count) + count * rank
         # At a whole rank, these two give the mean of the slopes on either side. `clamp` would give their sum.
-        gate = (rank - torch.arange(side, device=rank.device)).maximum(rank.new_zeros(())).minimum(rank.new_ones(()))
-        spectra.append(Spectrum(start, weight + (index == 0), rank, start.power + power, log_gains[:side].exp() * gate))
+        gate = (rank - torch.arange(count, device=rank.device)).maximum(rank.new_zeros(())).minimum(rank.new_ones(()))
+        spectra.append(
+            Spectrum(start, weight + (index == 0), rank, start.power + power, log_gains[:count].exp() * gate)
+        )
     return spectra
 
 
@@ -117,7 +119,7 @@ def _mixture(images: Tensor, settings: str, shifts: Sequence[Tensor]) -> Tensor:
     if shifts[0].device != images.device:
         raise ValueError(f"the images are on {images.device}, but the layer is on {shifts[0].device}")
     parts = [
-        whiten_patches(images, start._replace(rank=start.grid.side), rounding_of(images), weight * gains, power)
+        whiten_patches(images, start._replace(rank=start.directions), rounding_of(images), weight * gains, power)
         for start, weight, _, power, gains in _spectra(size_of(images), shifts, json.loads(settings))
     ]
     return sum(parts[1:], parts[0])

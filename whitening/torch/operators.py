@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.autograd.forward_ad import unpack_dual
 
 from ..arguments import check_pixels
-from ..core import most_directions
 from ..patches import PatchGrid
 from ..reconstruction import PatchWhitening
 from . import gradient
@@ -28,17 +28,23 @@ def whiten_patches(
 
     `gains` multiply the new singular values, the largest first. `power` replaces that of `how`. Both are float64.
     """
-    rank = min(how.rank, most_directions((how.grid.count, how.grid.area), how.axis))
+    rank = min(how.rank, how.directions)
     if rank == 0:
         return images * 0
     gains = images.new_ones(rank, dtype=torch.float64) if gains is None else gains[:rank].flip(0)
     power = torch.scalar_tensor(how.power, dtype=torch.float64, device="cpu") if power is None else power
+    _refuse_tangents(images, gains, power)
     return _law(images, gains, power, [*how.grid.patch, *how.grid.stride], how.axis, noise)[0]
 
 
-@torch.library.custom_op("twr_law::light", mutates_args=())
 def as_light(images: Tensor) -> Tensor:
     """Images (n, channels, h, w) as amounts of light: refuse negative ones, and take a slight undershoot as zero."""
+    _refuse_tangents(images)
+    return _light(images)
+
+
+@torch.library.custom_op("twr_law::light", mutates_args=())
+def _light(images: Tensor) -> Tensor:
     _check(images, non_negative=True)
     return images.contiguous().clamp(min=0)
 
@@ -91,21 +97,26 @@ def _save_law(ctx: Any, inputs: tuple, output: tuple) -> None:
 def _differentiate_law(ctx: Any, upstream: Tensor | None, *_: Any) -> tuple:
     if upstream is None:
         return (None,) * 6
-    by_images, *by_settings = _law_backward(upstream, ctx.saved_tensors, ctx.geometry, ctx.axis)
-    summed = (
-        each.sum(0) if learnt else None for each, learnt in zip(by_settings, ctx.needs_input_grad[1:3], strict=True)
-    )
-    return by_images, *summed, None, None, None
+    by_images, by_gains, by_power = _law_backward(upstream, ctx.saved_tensors, ctx.geometry, ctx.axis)
+    learns_gains, learns_power = ctx.needs_input_grad[1:3]
+    by_gains, by_power = by_gains.sum(0) if learns_gains else None, by_power.sum() if learns_power else None
+    return by_images, by_gains, by_power, None, None, None
 
 
-as_light.register_fake(lambda images: images.new_empty(images.shape))
-as_light.register_autograd(
+_light.register_fake(lambda images: images.new_empty(images.shape))
+_light.register_autograd(
     lambda ctx, upstream: upstream * (ctx.saved_tensors[0] >= 0),
     setup_context=lambda ctx, inputs, output: ctx.save_for_backward(*inputs),
 )
 _law.register_fake(_law_outputs)
 _law.register_autograd(_differentiate_law, setup_context=_save_law)
 _law_backward.register_fake(_law_backward_outputs)
+
+
+def _refuse_tangents(*tensors: Tensor) -> None:
+    """PyTorch would take an operator's forward-mode derivative to be zero, without a word."""
+    if any(unpack_dual(tensor).tangent is not None for tensor in tensors):
+        raise NotImplementedError("the whitening layers have no forward-mode derivative; use backward()")
 
 
 def _stacked(images: Tensor) -> Tensor:
