@@ -2,8 +2,8 @@
 
     python scripts/benchmark.py [PART ...] [--peer SCRIPT]
 
-The parts are commands, whitening, solvers, study, methods, scale and tables; the default is all but tables. Yale-B is
-used if it is on this machine, and generated faces of its size if not. Nothing is downloaded.
+The parts are commands, whitening, solvers, study, methods, scale, tables and torch; the default is all but the last
+two. Yale-B is used if it is on this machine, and generated faces of its size if not. Nothing is downloaded.
 """
 
 import argparse
