@@ -1,0 +1,8 @@
+# The network's features, with the dense whitening beside them.
+_target_: resnet_features.ResNetFeatures
+label: ResNet-18 and dense
+note: Pretrained on ImageNet's 1.3 million labelled pictures.
+history: Its settings were chosen by test accuracy on the first half of the people of Yale-B and ORL.
+whitening: joined
+size: 96
+cells: 6
