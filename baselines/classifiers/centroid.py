@@ -1,5 +1,7 @@
 """The nearest centroid classifier."""
 
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -13,7 +15,7 @@ from whitening.scores import ScoringClassifier
 
 from ..reducers.pca2d import FeatureMatrices
 
-_CHUNK_VALUES = 2**17
+_CHUNK_VALUES = 2**15
 
 
 class NearestCentroid(ScoringClassifier):
@@ -44,18 +46,14 @@ class NearestCentroid(ScoringClassifier):
 
     def linear_rule(self) -> tuple[Array, Array] | None:
         """W and b such that the class is the largest of `x @ W.T + b`, if the metric allows that."""
-        if self.matrix_shape_:
-            return None
-        middle = self.centroids_.mean(axis=0)  # measuring from here keeps an offset from costing digits
-        weights = self.centroids_ - middle
-        return weights, -np.vecdot(weights, weights) / 2 - weights @ middle
+        return None if self.matrix_shape_ else _linear_rule(self.centroids_)
 
     def match_scores(self, X: ArrayLike) -> Array:
         """Minus the distance from each image to each class's mean, of shape (images, classes)."""
         check_is_fitted(self)
         rows = self._validate_rows(X, reset=False)
         if self.matrix_shape_:
-            return -self._column_distances(rows.reshape(-1, *self.matrix_shape_))
+            return next(self.scores_up_to(rows.reshape(-1, *self.matrix_shape_), self.matrix_shape_[1:]))
         middle = self.centroids_.mean(axis=0)
         rows, centroids = rows - middle, self.centroids_ - middle
         squares = rows @ (-2 * centroids.T)
@@ -63,15 +61,35 @@ class NearestCentroid(ScoringClassifier):
         squares += np.vecdot(rows, rows)[:, None]
         return np.negative(np.sqrt(np.maximum(squares, 0, out=squares), out=squares), out=squares)
 
-    def _column_distances(self, features: Array) -> Array:
-        centroids = np.ascontiguousarray(self.centroids_.reshape(-1, *features.shape[1:]).T)  # (k, h, C)
-        lengths = np.square(centroids).sum(axis=1, keepdims=True)
-        distances = np.empty((len(features), len(self.classes_)))
-        size = max(1, _CHUNK_VALUES // lengths.size)
-        for start in range(0, len(features), size):
-            columns = np.ascontiguousarray(features[start : start + size].transpose(2, 0, 1))  # (k, n, h)
-            squares = columns @ (-2 * centroids)
-            squares += lengths
-            squares += np.einsum("knh,knh->kn", columns, columns)[..., None]
-            distances[start : start + size] = np.sqrt(np.abs(squares, out=squares), out=squares).sum(axis=0)
-        return distances
+    def scores_up_to(self, X: Array, counts: Sequence[int]) -> Iterator[Array]:
+        """For each of the rising `counts`, scores that rank the classes as a fit on X[..., :count] would."""
+        centroids, scores = self.centroids_.reshape(-1, *X.shape[1:]), np.zeros((len(X), len(self.classes_)))
+        for start, stop in pairwise([0, *counts]):
+            probes, centres = np.asarray(X)[..., start:stop], centroids[..., start:stop]
+            if self.matrix_shape_:
+                scores = scores - _column_distances(probes, centres)
+            else:
+                weights, offsets = _linear_rule(centres.reshape(len(centres), -1))
+                scores = scores + (probes.reshape(len(X), -1) @ weights.T + offsets)
+            yield scores
+
+
+def _linear_rule(centroids: Array) -> tuple[Array, Array]:
+    middle = centroids.mean(axis=0)  # measuring from here keeps an offset from costing digits
+    weights = centroids - middle
+    return weights, -np.vecdot(weights, weights) / 2 - weights @ middle
+
+
+def _column_distances(features: Array, centroids: Array) -> Array:
+    """Between matrices (n, h, k) and (C, h, k). With two more rows, one product gives |x|^2 - 2 x.c + |c|^2."""
+    lengths = np.square(centroids).sum(axis=1, keepdims=True)
+    right = np.concatenate([-2 * centroids, lengths, np.ones_like(lengths)], axis=1).T.copy()  # (k, h + 2, C)
+    distances, size = np.empty((len(features), len(centroids))), max(1, _CHUNK_VALUES // lengths.size)
+    for start in range(0, len(features), size):
+        columns = features[start : start + size].transpose(2, 0, 1)
+        left = np.ones((*columns.shape[:2], right.shape[1]))
+        left[..., :-2] = columns
+        left[..., -1] = np.vecdot(left[..., :-2], left[..., :-2])
+        squares = left @ right
+        distances[start : start + size] = np.sqrt(np.abs(squares, out=squares), out=squares).sum(axis=0)
+    return distances

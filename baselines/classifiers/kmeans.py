@@ -70,7 +70,7 @@ def _plus_plus(points: _Points, runs: int, k: int, rng: np.random.RandomState) -
 
 
 def lloyd(points: _Points, starts: np.ndarray) -> tuple[np.ndarray, Array]:
-    """Run k-means from each row of starting points (runs, k). Returns partitions and squared distances, both (runs, n)."""
+    """Run k-means from each row of starts (runs, k). Returns partitions and squared distances, both (runs, n)."""
     runs, k = starts.shape
     partitions, squares = np.full((runs, len(points.rows)), -1), np.empty((runs, len(points.rows)))
     active, distances = np.arange(runs), points.squared_distances_from(starts)

@@ -8,7 +8,12 @@ _RELAXATION = 1.8
 _STEPS_BETWEEN_CHECKS = 10
 _MOST_STEPS = 3000
 _MOST_WEIGHTED_STEPS = 300
-_FEWEST_PIXELS_FOR_SINGLE = 64
+_FEWEST_PIXELS_FOR_SINGLE, _FINEST_FOR_SINGLE = 64, 1e-3
+
+
+def precision_for(atoms: Array) -> type:
+    """Products with whole images are most of the iterative methods' time, and single precision halves it."""
+    return np.float32 if atoms.shape[1] >= _FEWEST_PIXELS_FOR_SINGLE else np.float64
 
 
 def settled(new: Array, old: Array, tol: float) -> np.ndarray:
@@ -27,8 +32,7 @@ class BatchLasso:
 
     def __init__(self, atoms: Array, penalty: float) -> None:
         self.gram = atoms @ atoms.T
-        # Products with whole images are most of the reweighting methods' time, and single precision halves it.
-        self.atoms: Array = atoms.astype(np.float32 if atoms.shape[1] >= _FEWEST_PIXELS_FOR_SINGLE else np.float64)
+        self.atoms: Array = atoms.astype(precision_for(atoms))
         values, vectors = np.linalg.eigh(self.gram)
         real = values[values > 1e-9 * values[-1]]
         rho = float(np.median(real)) if len(real) else 1.0  # convergence is quickest near the middle of the spectrum
@@ -43,7 +47,11 @@ class BatchLasso:
     def solve(self, correlations: Array, tol: float, state: Array | None = None) -> Array:
         """The final state for probes whose products with the atoms are `correlations`."""
         result = np.zeros_like(correlations) if state is None else state.copy()
-        active, v, pull = np.arange(len(result)), result.copy(), correlations @ self._inverse
+        dtype = self.atoms.dtype if tol >= _FINEST_FOR_SINGLE else np.float64
+        v, pull, reflection = (
+            array.astype(dtype) for array in (result, correlations @ self._inverse, self._reflection)
+        )
+        active = np.arange(len(result))
         for _ in range(0, _MOST_STEPS, _STEPS_BETWEEN_CHECKS):
             before = v.copy()
             for _ in range(_STEPS_BETWEEN_CHECKS):
@@ -51,7 +59,7 @@ class BatchLasso:
                 reflected *= -2
                 reflected += v
                 v *= 1 - _RELAXATION / 2
-                v += reflected @ self._reflection
+                v += reflected @ reflection
                 v += pull
             result[active] = v
             going = ~settled(v, before, tol)

@@ -10,24 +10,12 @@ from whitening.arguments import Size, check_count, check_number
 from whitening.core import Array
 from whitening.filters import unit_length
 
+from .lasso import precision_for
 from .regression import RegressionClassifier, ridge_projector
+from .singular_values import clip_singular_values, nuclear_norms, right_vectors
 
-
-def _gram(matrices: Array) -> Array:
-    return matrices.mT @ matrices if matrices.shape[1] >= matrices.shape[2] else matrices @ matrices.mT
-
-
-def clip_singular_values(matrices: Array, limit: float) -> Array:
-    """Lower each singular value above `limit` to it. What is taken away is the singular value thresholding."""
-    values, vectors = np.linalg.eigh(_gram(matrices))
-    gains = limit / np.sqrt(np.maximum(values, limit**2))
-    filters = (vectors * gains[:, None, :]) @ vectors.mT
-    return matrices @ filters if matrices.shape[1] >= matrices.shape[2] else filters @ matrices
-
-
-def nuclear_norms(matrices: Array) -> Array:
-    """The sum of each matrix's singular values."""
-    return np.sqrt(np.maximum(np.linalg.eigvalsh(_gram(matrices)), 0)).sum(axis=1)
+#: A step's thresholding errs by a fraction of its slack, and so by less than ADMM's own tolerance.
+_SLACK = 3
 
 
 def _lengths(rows: Array) -> Array:
@@ -40,11 +28,11 @@ class NMR(RegressionClassifier):
 
     The objective mixes a norm with a square, so images are first divided by `white`. By default that is the size which
     one in a thousand training pixels exceeds, and the pixels' scale changes nothing. `mu` is ADMM's step and `tol` both
-    of its tolerances. The objective is often still falling at `max_iter`, which is part of the method.
+    of its tolerances. The objective is often still falling at `max_iter`, which is part of the method. Steps reuse
+    singular vectors for as long as `tol` allows.
     """
 
     needs_images = True
-    _batch = 48
 
     def __init__(
         self,
@@ -72,38 +60,46 @@ class NMR(RegressionClassifier):
             self.white_ = check_number(self.white, "white", positive=True)
 
     def _scale(self, rows: Array) -> Array:
-        return rows / self.white_
+        """Wide images are also turned upright, which keeps their singular values and shrinks their Gram matrices."""
+        images = rows.reshape(-1, *(self.image_shape_ or ())) / self.white_
+        return (images if images.shape[1] >= images.shape[2] else images.mT).reshape(rows.shape)
 
     def _prepare(self) -> None:
         check_number(self.tol, "tol")
         self.n_iter_ = check_count(self.max_iter, "max_iter")
         ratio = check_number(self.penalty, "penalty", positive=True) / check_number(self.mu, "mu", positive=True)
-        self.projector_ = ridge_projector(self.atoms_, ratio)
+        self.projector_: Array = ridge_projector(self.atoms_, ratio).astype(precision_for(self.atoms_))
+        self.quick_atoms_ = self.atoms_.astype(self.projector_.dtype)
 
     def _as_matrices(self, rows: Array) -> Array:
-        return rows.reshape(-1, *(self.image_shape_ or ()))
+        return rows.reshape(-1, *sorted(self.image_shape_ or (), reverse=True))
 
     def _code(self, probes: Array) -> Array:
-        n, d = self.atoms_.shape
-        result, active = np.empty((len(probes), n)), np.arange(len(probes))
-        error, dual = -probes, np.zeros_like(probes)  # the paper's E, and its Z / mu
-        for _ in range(self.max_iter):
+        (n, d), atoms, mu = self.atoms_.shape, self.quick_atoms_, float(self.mu)
+        result, active, probes = np.empty((len(probes), n)), np.arange(len(probes)), probes.astype(atoms.dtype)
+        error, dual, lengths = -probes, np.zeros_like(probes), _lengths(probes)  # the paper's E, and its Z / mu
+        for step in range(self.max_iter):
             result[active] = codes = (probes + error - dual) @ self.projector_.T
-            fit = codes @ self.atoms_
+            fit = codes @ atoms
             target = fit - probes + dual
-            new_dual = clip_singular_values(self._as_matrices(target), 1 / self.mu).reshape(target.shape)
+            matrices = self._as_matrices(mu * target)
+            if not step:
+                bases = right_vectors(matrices)
+            new_dual = clip_singular_values(matrices, bases, _SLACK * self.tol * np.sqrt(d)).reshape(target.shape) / mu
             new_error = target - new_dual
 
-            size = np.max([_lengths(fit), _lengths(new_error), _lengths(probes)], axis=0)
+            size = np.max([_lengths(fit), _lengths(new_error), lengths], axis=0)
             done = _lengths(new_dual - dual) <= self.tol * (np.sqrt(d) + size)
             if done.any():  # the dual test costs two products with the atoms, so it waits for the primal one
-                drift = self.mu * _lengths((new_error[done] - error[done]) @ self.atoms_.T)
-                done[done] = drift <= self.tol * (np.sqrt(n) + self.mu * _lengths(new_dual[done] @ self.atoms_.T))
+                drift = mu * _lengths((new_error[done] - error[done]) @ atoms.T)
+                done[done] = drift <= self.tol * (np.sqrt(n) + mu * _lengths(new_dual[done] @ atoms.T))
             error, dual = new_error, new_dual
             if done.all():
                 break
             if done.any():
-                active, probes, error, dual = (array[~done] for array in (active, probes, error, dual))
+                active, probes, lengths, error, dual, bases = (
+                    array[~done] for array in (active, probes, lengths, error, dual, bases)
+                )
         return result
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -123,7 +119,8 @@ class NMR(RegressionClassifier):
 
         # For any P of spectral norm at most one, <P, R> is at most |R|_*. With P from the whole fit, that rules out
         # most classes without a decomposition.
-        witness = clip_singular_values(self._as_matrices(1e4 * unit_length(fits)), 1).reshape(fits.shape) * (1 - 1e-6)
+        large = self._as_matrices(1e4 * unit_length(fits))
+        witness = clip_singular_values(large, right_vectors(large)).reshape(fits.shape) * (1 - 1e-6)
         shares = codes * (witness @ self.atoms_.T)
         bounds = shares.sum(axis=1, keepdims=True) - self._class_sums(shares)
 

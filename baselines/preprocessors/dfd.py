@@ -8,7 +8,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
@@ -32,7 +31,7 @@ def _difference_operator() -> Array:
 
 
 _OPERATOR = _difference_operator()
-_ENERGY = np.einsum("sjv,sju->vu", _OPERATOR, _OPERATOR).astype(np.float32)
+_AROUND, _CENTRE = [place for place in np.ndindex(3, 3) if place != (1, 1)], 12
 
 
 def _discriminants(between: Array, within: Array | None, maps: Array, count: int) -> Array:
@@ -42,21 +41,31 @@ def _discriminants(between: Array, within: Array | None, maps: Array, count: int
         return (maps @ of_neighbourhoods).reshape(len(maps), -1) @ maps.reshape(len(maps), -1).T
 
     root = np.eye(len(maps))
-    if within is not None and np.trace(noise := scatter(within)) > 0:
+    if within is not None and np.trace(noise := scatter(within)) > 1e-9 * np.trace(scatter(between)):
         root = np.linalg.inv(np.linalg.cholesky(noise + _RIDGE * np.trace(noise) / len(noise) * root))
     vectors = root.T @ np.linalg.eigh(root @ scatter(between) @ root.T).eigenvectors[:, ::-1][:, :count]
     return vectors / np.linalg.norm(vectors, axis=0)
 
 
+def _best(scores: Array) -> np.ndarray:
+    """The argmax down the columns of float32 scores (words, points), which are overwritten.
+
+    Each word's number takes the place of its score's last bits, since NumPy's maximum is several times as quick.
+    """
+    bits, mask = scores.view(np.int32), (1 << (len(scores) - 1).bit_length()) - 1
+    bits &= ~mask
+    bits |= np.arange(len(scores), dtype=np.int32)[:, None]
+    return scores.max(axis=0).view(np.int32) & mask
+
+
 def _codebook(points: Array, size: int, rng: np.random.RandomState) -> Array:
-    """A few steps of k-means from random points."""
-    centres = points[rng.choice(len(points), size, replace=len(points) < size)]
-    ones, columns = np.ones(len(points), points.dtype), np.arange(len(points) + 1)
+    """A few steps of k-means from some of the points (d, n), chosen at random."""
+    centres = points.T[rng.choice(points.shape[1], size, replace=points.shape[1] < size)]
+    points, words = np.vstack([points, np.ones_like(points[0])]), np.arange(size, dtype=np.int32)[:, None]
     for _ in range(_CODEBOOK_STEPS):
-        nearest = (points @ centres.T - np.vecdot(centres, centres) / 2).argmax(axis=1)
-        counts = np.bincount(nearest, minlength=size)[:, None]
-        sums = csr_array((ones, nearest, columns), shape=(len(points), size)).T @ points
-        centres = np.where(counts > 0, sums / np.maximum(counts, 1), centres).astype(points.dtype)
+        nearest = _best(np.hstack([centres, np.vecdot(centres, centres)[:, None] / -2]) @ points)
+        sums = (nearest == words).astype(np.float32) @ points.T
+        np.divide(sums[:, :-1], sums[:, -1:], out=centres, where=sums[:, -1:] > 0)
     return centres
 
 
@@ -101,9 +110,11 @@ class DFD(TransformerMixin, ImageEstimator):
         self.projections_, self.codebooks_ = [], []
         for cell in self._cells(self._pad(images)):
             patches = self._neighbourhoods(cell)
-            projection = self._learn_projection(patches.astype(float), codes, len(classes) < len(images))
-            self.projections_.append(projection.astype(np.float32))
-            self.codebooks_.append(_codebook(patches.reshape(-1, 25) @ self.projections_[-1].T, words, rng))
+            patches /= patches[_CENTRE].copy()
+            patches[_CENTRE] = 0
+            projection = self._learn_projection(patches, codes, len(classes) < len(images)).astype(np.float32)
+            self.projections_.append(projection)
+            self.codebooks_.append(_codebook(projection @ patches.reshape(25, -1), words, rng))
         return self
 
     def transform(self, X: ArrayLike) -> Array:
@@ -115,48 +126,59 @@ class DFD(TransformerMixin, ImageEstimator):
         for index, (cell, projection, codebook) in enumerate(
             zip(cells, self.projections_, self.codebooks_, strict=True)
         ):
-            rule, offsets = (codebook @ projection).T, np.vecdot(codebook, codebook) / 2
-            size = max(1, _CHUNK_PIXELS // ((cell.shape[0] - 4) * (cell.shape[1] - 4)))
+            rule = codebook @ projection
+            rule[:, _CENTRE] = np.vecdot(codebook, codebook) / -2  # times the norm, in place of dividing by it
+            size = max(1, _CHUNK_PIXELS // cell[0, 2:-2, 2:-2, 0].size)
             for start in range(0, len(images), size):
                 patches = self._neighbourhoods(cell[..., start : start + size])
-                scores = patches.reshape(-1, 25) @ rule
-                scores -= offsets
-                n = patches.shape[1]
-                bins = scores.argmax(axis=1).reshape(-1, n) + self.words * np.arange(n)
+                n = patches.shape[2]
+                bins = _best(rule @ patches.reshape(25, -1)).reshape(-1, n) + self.words * np.arange(n)
                 counts[start : start + n, index] = np.bincount(bins.ravel(), minlength=n * self.words).reshape(n, -1)
         return in_form_of(X, counts)
 
     def _pad(self, images: Array) -> Array:
-        """Mirror two pixels and put the image index last, which makes cutting neighbourhoods a few long copies."""
-        scaled = np.ascontiguousarray((images / self.scale_).astype(np.float32).transpose(1, 2, 0))
-        return np.pad(scaled, ((2, 2), (2, 2), (0, 0)), mode="symmetric")
+        """(2, h + 4, w + 4, n): the pixels, mirrored at the border, and the norm of each one's D.
+
+        With the image index last, cutting neighbourhoods is a few long copies.
+        """
+        n, h, w = images.shape
+        result = np.zeros((2, h + 4, w + 4, n), np.float32)
+        scaled = (images / self.scale_).astype(np.float32).transpose(1, 2, 0)
+        result[0] = pixels = np.pad(scaled, ((2, 2), (2, 2), (0, 0)), mode="symmetric")
+        for start in range(0, n, 256):
+            some = np.ascontiguousarray(pixels[..., start : start + 256])
+            steps: Any = sum(np.square(some[i : i + h + 2, j : j + w + 2] - some[1:-1, 1:-1]) for i, j in _AROUND)
+            steps = steps[:-2] + steps[1:-1] + steps[2:]
+            result[1, 2:-2, 2:-2, start : start + 256] = np.sqrt(steps[:, :-2] + steps[:, 1:-1] + steps[:, 2:]) + 1e-6
+        return result
 
     def _cells(self, padded: Array) -> list[Array]:
         """Each cell with its margin. An image narrower than the grid gets one cell for each pixel."""
         rows, columns = (
             np.linspace(0, side - 4, min(count, side - 4) + 1).astype(int)
-            for side, count in zip(padded.shape, parse_size(self.grid, "grid"), strict=False)
+            for side, count in zip(padded.shape[1:3], parse_size(self.grid, "grid"), strict=True)
         )
         return [
-            padded[rows[i] : rows[i + 1] + 4, columns[j] : columns[j + 1] + 4]
+            padded[:, rows[i] : rows[i + 1] + 4, columns[j] : columns[j + 1] + 4]
             for i, j in np.ndindex(len(rows) - 1, len(columns) - 1)
         ]
 
     @staticmethod
     def _neighbourhoods(cell: Array) -> Array:
-        """(pixels, n, 25): each neighbourhood less its centre, scaled so that its D has unit norm."""
-        windows = np.lib.stride_tricks.sliding_window_view(cell, (cell.shape[0] - 4, cell.shape[1] - 4), axis=(0, 1))
-        values = np.subtract(np.moveaxis(windows, 2, 4), cell[2:-2, 2:-2], order="C").reshape(25, -1)
-        values /= np.sqrt(np.abs(np.einsum("vp,vp->p", _ENERGY @ values, values))) + 1e-6
-        return values.T.reshape(-1, cell.shape[2], 25)
+        """(25, pixels, n): each neighbourhood less its centre, in whose place stands the norm of its D."""
+        centres, norms = cell[:, 2:-2, 2:-2]
+        windows = np.lib.stride_tricks.sliding_window_view(cell[0], centres.shape[:2], axis=(0, 1))
+        values = np.subtract(np.moveaxis(windows, 2, 4), centres, order="C")
+        values[2, 2] = norms
+        return values.reshape(25, -1, cell.shape[3])
 
     def _learn_projection(self, patches: Array, codes: np.ndarray, has_within: bool) -> Array:
         """The map (filters * weights, 25) from a neighbourhood to W' D V."""
-        rows = patches.swapaxes(0, 1).reshape(len(codes), -1)
-        means = class_means(rows, codes)
-        apart = ((means - rows.mean(axis=0)) * np.sqrt(np.bincount(codes))[:, None]).reshape(-1, 25)
-        around = (rows - means[codes]).reshape(-1, 25)
-        between, within = apart.T @ apart, around.T @ around if has_within else None
+        rows, counts = patches.reshape(-1, len(codes)).astype(np.float64), np.bincount(codes)
+        rows -= rows.mean(axis=1, keepdims=True)
+        apart = (class_means(rows.T, codes).T * np.sqrt(counts)).reshape(25, -1)
+        between, rows = apart @ apart.T, rows.reshape(25, -1)
+        within = rows @ rows.T - between if has_within else None
         filters, weights = resolve_rank(self.filters, 9, "filters"), resolve_rank(self.weights, 8, "weights")
         v: Array = np.eye(8)
         for _ in range(_PASSES):

@@ -19,6 +19,8 @@ class PCA(LinearReducer):
     numerical rank.
     """
 
+    nested = True
+
     def __init__(self, dim: float | None = DEFAULT_DIM) -> None:
         self.dim = dim
 

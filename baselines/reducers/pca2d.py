@@ -36,7 +36,7 @@ class TwoDPCA(TransformerMixin, ImageEstimator):
     Its distance is the sum over matching columns, which `NearestCentroid` takes by default after it.
     """
 
-    needs_images = True
+    needs_images = nested = True
 
     def __init__(self, dim: float = DEFAULT_DIM, *, image_shape: Size | None = None) -> None:
         self.dim = dim
@@ -52,6 +52,9 @@ class TwoDPCA(TransformerMixin, ImageEstimator):
     def transform(self, X: ArrayLike) -> Array:
         """Project each image's rows."""
         check_is_fitted(self)
-        features = (self._validate(X, reset=False) @ self.axes_).view(FeatureMatrices)
+        images = self._validate(X, reset=False)
+        features = (
+            (images.reshape(-1, images.shape[2]) @ self.axes_).reshape(*images.shape[:2], -1).view(FeatureMatrices)
+        )
         features.matrix_shape = features.shape[1:]
         return in_form_of(X, features)

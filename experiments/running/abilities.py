@@ -1,6 +1,6 @@
 """What an estimator may offer beyond scikit-learn's interface. The runner asks for nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from inspect import unwrap
 from typing import Any, Protocol, runtime_checkable
 
@@ -40,6 +40,20 @@ class LinearRule(Protocol):
     """A classifier that may pick the largest of `x @ W.T + b`."""
 
     def linear_rule(self) -> tuple[np.ndarray, np.ndarray] | None: ...
+
+
+@runtime_checkable
+class NestedFeatures(Protocol):
+    """A reducer whose features for a smaller `dim` are the first, along the last axis, of those for a larger."""
+
+    nested: bool
+
+
+@runtime_checkable
+class AdditiveScores(Protocol):
+    """A classifier that can rank the classes by only the first features, for several counts of them in one pass."""
+
+    def scores_up_to(self, X: np.ndarray, counts: Sequence[int]) -> Iterator[np.ndarray]: ...
 
 
 @runtime_checkable

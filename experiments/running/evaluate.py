@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,18 +17,11 @@ from ..experiment import Matches, Prediction
 from ..protocols import Split
 from .abilities import ChoosesAmount, KeepsRuns, LeadingScores, LinearMap, LinearRule, MatchScores, has_shortcut
 from .matches import matches_from
+from .nested import nested_choices, nested_groups
 from .probes import Prepared, Probes, choices_from
-from .steps import Step, read_only
+from .steps import Head, Step, read_only
 
 _DECIDING = ("predict", "decision_function", "match_scores")
-
-
-class Head(NamedTuple):
-    """What follows the preprocessor."""
-
-    reducer: Step | None
-    classifier: Step
-    matches: bool  #: whether every match score is needed, and not just the two best
 
 
 @dataclass(frozen=True)
@@ -50,6 +44,18 @@ class _Answers(NamedTuple):
     matches: Matches | None = None
 
 
+class _Gallery(NamedTuple):
+    people: np.ndarray
+    own: np.ndarray  #: each probe's place among the people
+    enrolled: np.ndarray  #: whether it has one
+
+    @classmethod
+    def of(cls, labels: np.ndarray, truth: np.ndarray) -> "_Gallery":
+        people = np.unique(labels)
+        own = np.searchsorted(people, truth).clip(max=len(people) - 1)
+        return cls(people, own, people[own] == truth)
+
+
 def evaluate(
     clean: Any, tested: Any, codes: np.ndarray, split: Split, learnt: list[Step], heads: list[Head], trace: bool
 ) -> list[Result]:
@@ -59,7 +65,7 @@ def evaluate(
     """
     if failures := [array for array in (clean, tested) if isinstance(array, Failure)]:
         return [failures[0]] * len(heads)
-    results: list[Result] = []
+    results: dict[int, Result] = {}
     with serial_blas(), shared_work() as shared:
 
         def clock() -> float:
@@ -79,7 +85,23 @@ def evaluate(
                 predicting += clock() - fitted_at
         except Exception as error:  # a user's method may raise anything
             return [Failure(describe(error))] * len(heads)
-        for head in heads:
+
+        def result(answers: _Answers, dim: int | None, started: float, fitted_at: float, evidence: str = "") -> Result:
+            seconds = fitting + fitted_at - started, predicting + clock() - fitted_at
+            named = np.atleast_2d(answers.named).astype(np.min_scalar_type(-codes.max() - 1))
+            return Prediction(
+                named, (named != truth) & answers.in_top_two, answers.matches, dim, amount, *seconds
+            ), evidence
+
+        for group in nested_groups(heads) if labels is not None and not trace else ():
+            with suppress(ValueError):  # a dimension is impossible, which its own head will say
+                started, gallery = clock(), _Gallery.of(codes[split.train], truth)
+                found = nested_choices([heads[i] for i in group], train, codes[split.train], probes, gallery.own)
+                for place, (dim, best, in_top_two) in zip(group, found, strict=True):
+                    results[place] = result(
+                        _Answers(gallery.people[best], in_top_two & gallery.enrolled), dim, started, started
+                    )
+        for place, head in [(place, head) for place, head in enumerate(heads) if place not in results]:
             try:
                 started = clock()
                 reducer, features = (
@@ -91,15 +113,14 @@ def evaluate(
                 if labels is None:
                     answers = _clusters(classifier, truth)
                 else:
-                    answers = _identify(head, reducer, classifier, probes, np.unique(labels), truth, split.open_set)
-                seconds = fitting + fitted_at - started, predicting + clock() - fitted_at
-                named = np.atleast_2d(answers.named).astype(np.min_scalar_type(-codes.max() - 1))
-                runner_up, dim = (named != truth) & answers.in_top_two, features.shape[-1] if head.reducer else None
-                prediction = Prediction(named, runner_up, answers.matches, dim, amount, *seconds)
-                results.append((prediction, _trace(named, features, answers.evidence, probes.images) if trace else ""))
+                    answers = _identify(head, reducer, classifier, probes, labels, truth, split.open_set)
+                evidence = _trace(answers.named, features, answers.evidence, probes.images) if trace else ""
+                results[place] = result(
+                    answers, features.shape[-1] if head.reducer else None, started, fitted_at, evidence
+                )
             except Exception as error:
-                results.append(Failure(describe(error)))
-    return results
+                results[place] = Failure(describe(error))
+    return [results[place] for place in range(len(heads))]
 
 
 def _trace(*arrays: np.ndarray | None) -> str:
@@ -112,10 +133,9 @@ def _clusters(clusterer: Any, truth: np.ndarray) -> _Answers:
 
 
 def _identify(
-    head: Head, reducer: Any, classifier: Any, probes: Probes, people: np.ndarray, truth: np.ndarray, open_set: bool
+    head: Head, reducer: Any, classifier: Any, probes: Probes, labels: np.ndarray, truth: np.ndarray, open_set: bool
 ) -> _Answers:
-    own = np.searchsorted(people, truth).clip(max=len(people) - 1)
-    enrolled, name = people[own] == truth, head.classifier.name
+    (people, own, enrolled), name = _Gallery.of(labels, truth), head.classifier.name
     linear = has_shortcut(reducer, LinearMap, "transform")
     folds = linear and has_shortcut(classifier, LinearRule, *_DECIDING)
     if folds and not head.matches and (rule := classifier.linear_rule()):

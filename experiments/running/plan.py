@@ -13,9 +13,9 @@ from sklearn.base import clone
 from ..data.faces import Faces
 from ..experiment import Method, Prediction
 from ..protocols import Split
-from .evaluate import Failure, Head
+from .evaluate import Failure
 from .identity import digest, own_source, source_of
-from .steps import Step, check_pairing, split_prep
+from .steps import Head, Step, check_pairing, split_prep
 
 
 class Request(NamedTuple):

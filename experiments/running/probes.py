@@ -66,7 +66,8 @@ class Probes:
             mine = scores[own, np.arange(len(own))]
             reached = scores >= np.array([scores.max(axis=0) - error, mine - error, mine + error], np.float32)[:, None]
         near_top, maybe_ahead, surely_ahead = reached.sum(axis=1, dtype=np.uint32)
-        best, in_top_two = reached[0].argmax(axis=0), maybe_ahead <= 2
+        # Where one class is near the top this is its number, and it is far quicker than an argmax down the columns.
+        best, in_top_two = (np.arange(classes, dtype=np.float32) @ reached[0]).astype(np.intp), maybe_ahead <= 2
         settled = (near_top == 1) & (in_top_two | (surely_ahead > 1))
         doubtful = ~(settled & (lengths > 1e-15) & (lengths < 1e15) & (1e-15 < largest < 1e15))
         again = self.pool.images[self.rows[doubtful]].reshape(-1, single.shape[1])

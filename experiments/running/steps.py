@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from copy import deepcopy
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import issparse
@@ -82,6 +82,14 @@ class Step:
         if self.keeps_shape and result.ndim == 2 and result.size == X.size:
             result = result.reshape(X.shape)
         return read_only(result)
+
+
+class Head(NamedTuple):
+    """What follows the preprocessor."""
+
+    reducer: Step | None
+    classifier: Step
+    matches: bool  #: whether every match score is needed, and not just the two best
 
 
 def _prep_steps(prep: Any) -> Iterator[Step]:

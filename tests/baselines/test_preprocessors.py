@@ -61,7 +61,7 @@ def test_dfd_matches_the_recipe_with_explicit_difference_matrices(faces):
     around = [(a, b) for a in (-1, 0, 1) for b in (-1, 0, 1) if a or b]
     d = [[patch(i + a, j + b) - patch(i, j) for a, b in around] for i in range(2, 18) for j in range(2, 14)]
     d = np.transpose(d, (2, 0, 3, 1))  # image, pixel, 9, 8
-    d /= np.linalg.norm(d, axis=(2, 3), keepdims=True) + 1e-6
+    d /= (norms := np.linalg.norm(d, axis=(2, 3), keepdims=True) + 1e-6)
     means = np.array([d[labels == c].mean(axis=0) for c in labels])
     between, within = (means - d.mean(axis=0)).reshape(-1, 9, 8), (d - means).reshape(-1, 9, 8)
 
@@ -75,7 +75,8 @@ def test_dfd_matches_the_recipe_with_explicit_difference_matrices(faces):
         w = best(between @ v, within @ v, 5)
         v = best(between.mT @ w, within.mT @ w, 4)
     responses = (w.T @ d @ v).reshape(-1, 20)
-    ours = model._neighbourhoods(model._pad(images)).swapaxes(0, 1).reshape(-1, 25) @ model.projections_[0].T
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (5, 5), axis=(1, 2)).reshape(-1, 25)
+    ours = windows @ model.projections_[0].T / norms.reshape(-1, 1)
     responses *= np.sign((responses * ours).sum(axis=0))
     assert_allclose(ours, responses, atol=1e-3)
     words = np.linalg.norm(responses[:, None] - model.codebooks_[0], axis=2).argmin(axis=1).reshape(30, -1)

@@ -101,7 +101,7 @@ def test_a_planted_code_is_found_behind_an_occlusion(model):
     assert model.predict(probe) == 0
 
 
-def nmr_by_loop(atoms, probe, shape):
+def nmr_by_loop(atoms, probe, shape, tol):
     solver = np.linalg.solve(atoms @ atoms.T + np.eye(len(atoms)), atoms)
     error, dual, norm = -probe, np.zeros_like(probe), np.linalg.norm
     for _ in range(40):
@@ -109,20 +109,21 @@ def nmr_by_loop(atoms, probe, shape):
         u, s, vt = np.linalg.svd((code @ atoms - probe + dual).reshape(shape), full_matrices=False)
         before, error = error, (u * np.maximum(s - 1, 0) @ vt).ravel()
         dual = dual + (gap := code @ atoms - probe - error)
-        if norm(gap) <= 1e-3 * (np.sqrt(len(probe)) + max(norm(code @ atoms), norm(error), norm(probe))) and norm(
+        if norm(gap) <= tol * (np.sqrt(len(probe)) + max(norm(code @ atoms), norm(error), norm(probe))) and norm(
             atoms @ (error - before)
-        ) <= 1e-3 * (np.sqrt(len(atoms)) + norm(atoms @ dual)):
+        ) <= tol * (np.sqrt(len(atoms)) + norm(atoms @ dual)):
             break
     return code
 
 
 @pytest.mark.parametrize("axes", [(0, 1, 2), (0, 2, 1)])
-def test_nmr_matches_the_papers_algorithm_and_tries_enough_classes(faces, axes):
+@pytest.mark.parametrize("tol, apart", [(0, 1e-4), (1e-3, 2e-2)])
+def test_nmr_matches_the_papers_algorithm_and_tries_enough_classes(faces, axes, tol, apart):
     images = faces.images.transpose(axes)
     shape, rows, labels = images.shape[1:], images.reshape(60, -1), faces.labels[::3]
-    atoms, codes = rows[::3], np.array([nmr_by_loop(rows[::3], probe, shape) for probe in rows])
-    model = NMR(white=1).fit(images[::3], labels)
-    assert_allclose(model.coefficients(images), codes, atol=1e-8)
+    atoms, codes = rows[::3], np.array([nmr_by_loop(rows[::3], probe, shape, tol) for probe in rows])
+    model = NMR(white=1, tol=tol).fit(images[::3], labels)
+    assert_allclose(model.coefficients(images), codes, atol=apart)
     rest = [(codes[:, labels != c] @ atoms[labels != c]).reshape(-1, *shape) for c in range(1, 7)]
     assert_array_equal(model.predict(images), 1 + np.linalg.svdvals(rest).sum(axis=2).argmin(axis=0))
 
