@@ -137,5 +137,5 @@ def _png(image: np.ndarray) -> bytes:
     if image.ndim != 2:
         raise InputError("the prep gives flat features, which only format=npy can hold")
     buffer = io.BytesIO()
-    Image.fromarray(viewable(image)).save(buffer, "PNG", compress_level=1)
+    Image.fromarray(viewable(image)).save(buffer, "PNG", compress_level=0)  # whitened pictures hardly compress
     return buffer.getvalue()

@@ -1,6 +1,6 @@
 """Time the product beside what a researcher would otherwise write, and print the figures as Markdown.
 
-    python scripts/benchmark.py [PART ...] [--peer SCRIPT]
+    python scripts/benchmark.py [PART ...] [--peer SCRIPT] [--before CLONE]
 
 The parts are commands, whitening, solvers, study, methods, scale, tables and torch; the default is all but the last
 two. Yale-B is used if it is on this machine, and generated faces of its size if not. Nothing is downloaded.
@@ -15,6 +15,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from textwrap import dedent
 
 import numpy as np
 import psutil
@@ -26,6 +27,25 @@ from experiments.errors import MissingDataError
 
 ROOT = Path(__file__).parents[1]
 PARTS = Path(__file__).parent / "benchmarks"
+#: Tables of only the rows that take longest in `table=all`.
+SLOW_PARTS = {
+    "NMR": """
+        title: NMR
+        dataset: yaleb_subsets
+        protocol: {use: subsets, test: 5}
+        rows: [{prep: [none, twr, law], classifier: nmr}]
+    """,
+    "DFD": "{title: DFD, dataset: yaleb, protocol: splits, rows: [{prep: dfd, reducer: pca2}]}",
+    "dimensions": """
+        title: Dimensions
+        dataset: yaleb
+        protocol: splits
+        dimensions:
+          reducers: &all [pca, pca1, pca2, pca2d]
+          candidates: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 1.0]
+        rows: [{reducer: *all}]
+    """,
+}
 Line = tuple[str, float, float | None, str]  # the work, our seconds, the baseline's, and a remark
 
 
@@ -75,11 +95,21 @@ def commands(folder: Path, cores: int, peer: Path | None, real: bool) -> Iterato
             yield f"`dataset=yaleb {' '.join(words)}`, whole process", best, seconds, remark
 
 
-def tables(folder: Path, cores: int) -> Iterator[Line]:
-    command = [ROOT / "run.py", "table=all", "download=false", f"cache={folder / 'cache'}", f"out={folder / 'tables'}"]
-    for name in ("`table=all`", "`table=all` again, from the cache"):
-        seconds, memory, _ = run(command, cores)
-        yield name, seconds, None, f"{memory:.2f} GB"
+def tables(folder: Path, before: Path | None) -> Iterator[Line]:
+    """The papers' tables and their three slowest parts, each beside the same command of another commit."""
+    (folder / "table").mkdir()
+    for name, text in SLOW_PARTS.items():
+        (folder / "table" / f"{name}.yaml").write_text(dedent(text))
+    for name in [*SLOW_PARTS, "all"]:
+        words = [f"table={name}", "--config-dir", folder, "download=false"]
+        ours, *theirs = (
+            run([root / "run.py", *words, f"cache={folder / side / name}", f"out={folder / side / 'out' / name}"], 2)
+            for side, root in (("ours", ROOT), ("theirs", before))
+            if root
+        )
+        yield "`table=all`" if name == "all" else name, ours[0], theirs[0][0] if theirs else None, f"{ours[1]:.2f} GB"
+    again = run([ROOT / "run.py", *words, f"cache={folder / 'ours' / name}", f"out={folder / 'again'}"], 2)
+    yield "`table=all` again, from the cache", again[0], None, f"{again[1]:.2f} GB"
 
 
 def duration(seconds: float) -> str:
@@ -94,6 +124,11 @@ def show(part: str, two: list[Line], one: list[Line]) -> None:
         for (work, ours, theirs, remark), (_, alone, theirs_alone, _) in zip(two, one, strict=True):
             ratios = f"{(theirs or 0) / ours:.2f}x | {(theirs_alone or 0) / alone:.2f}x"
             print(f"| {work} | {duration(ours)} | {duration(theirs or 0)} | {ratios} | {remark} |")
+    elif two[0][2]:
+        print("| Work | Ours | Baseline | Ratio | |\n|---|--:|--:|--:|---|")
+        for work, ours, theirs, remark in two:
+            against = f"{duration(theirs)} | {theirs / ours:.2f}x" if theirs else "|"
+            print(f"| {work} | {duration(ours)} | {against} | {remark} |")
     else:
         print("| Work | Time, 2 cores | |\n|---|--:|---|")
         print(*(f"| {work} | {duration(ours)} | {remark} |" for work, ours, _, remark in two), sep="\n")
@@ -103,6 +138,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", default=["commands", "whitening", "solvers", "study", "methods", "scale"])
     parser.add_argument("--peer", type=Path, help="a second baseline for the commands, called like sklearn_script.py")
+    parser.add_argument("--before", type=Path, help="a clone of another commit, as the baseline for the tables")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -113,12 +149,12 @@ def main() -> None:
             if part == "commands":
                 return list(commands(folder, cores, arguments.peer, source != "generated faces"))
             if part == "tables":
-                return list(tables(folder, cores))
+                return list(tables(folder, arguments.before))
             return [json.loads(line) for line in run([PARTS / f"time_{part}.py", folder], cores)[2].splitlines()]
 
         for part in arguments.parts:
             two = measure(part, 2)
-            show(part, two, measure(part, 1) if two[0][2] else [])
+            show(part, two, measure(part, 1) if two[0][2] and part != "tables" else [])
 
 
 if __name__ == "__main__":

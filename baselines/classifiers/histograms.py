@@ -56,11 +56,11 @@ class LBP(_Histograms):
 
     def __init__(
         self,
-        radius: int = 1,
-        cell: int = 4,
+        radius: int = 3,
+        cell: int = 8,
         *,
         overlap: bool = False,
-        working_size: int = 32,
+        working_size: int = 24,
         image_shape: Size | None = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -111,11 +111,11 @@ class PCANet(_Histograms):
     def __init__(
         self,
         filters: int = 8,
-        patch: int = 5,
+        patch: int = 3,
         cell: int = 8,
         *,
         overlap: bool = False,
-        log: bool = False,
+        log: bool = True,
         penalty: float = 0.1,
         working_size: int = 32,
         image_shape: Size | None = None,

@@ -15,12 +15,12 @@ from sklearn.utils.validation import check_is_fitted
 from whitening.arguments import Size, check_count, parse_size, resolve_rank
 from whitening.base import ImageEstimator, in_form_of
 from whitening.core import Array
-from whitening.labels import class_means, encode_labels
+from whitening.labels import encode_labels
 
 _PASSES = 2
 _CODEBOOK_STEPS = 10
 _RIDGE = 1e-3
-_CHUNK_PIXELS = 2**12
+_CHUNK_PIXELS = 2**11
 
 
 def _difference_operator() -> Array:
@@ -62,9 +62,13 @@ def _codebook(points: Array, size: int, rng: np.random.RandomState) -> Array:
     """A few steps of k-means from some of the points (d, n), chosen at random."""
     centres = points.T[rng.choice(points.shape[1], size, replace=points.shape[1] < size)]
     points, words = np.vstack([points, np.ones_like(points[0])]), np.arange(size, dtype=np.int32)[:, None]
+    sums, before = np.zeros((size, len(points)), np.float32), np.full(points.shape[1], -1, np.int32)
     for _ in range(_CODEBOOK_STEPS):
         nearest = _best(np.hstack([centres, np.vecdot(centres, centres)[:, None] / -2]) @ points)
-        sums = (nearest == words).astype(np.float32) @ points.T
+        moved = np.flatnonzero(nearest != before)  # few, after the first steps
+        changes = (nearest[moved] == words).view(np.int8) - (before[moved] == words).view(np.int8)
+        sums += changes.astype(np.float32) @ points.take(moved, axis=1).T
+        before = nearest
         np.divide(sums[:, :-1], sums[:, -1:], out=centres, where=sums[:, -1:] > 0)
     return centres
 
@@ -121,18 +125,17 @@ class DFD(TransformerMixin, ImageEstimator):
         """Count each cell's pixels by their nearest word."""
         check_is_fitted(self)
         images = self._validate(X, reset=False)
-        cells = self._cells(self._pad(images))
-        counts = np.empty((len(images), len(cells), self.words))
-        for index, (cell, projection, codebook) in enumerate(
-            zip(cells, self.projections_, self.codebooks_, strict=True)
-        ):
-            rule = codebook @ projection
+        rules = [codebook @ projection for projection, codebook in zip(self.projections_, self.codebooks_, strict=True)]
+        for rule, codebook in zip(rules, self.codebooks_, strict=True):
             rule[:, _CENTRE] = np.vecdot(codebook, codebook) / -2  # times the norm, in place of dividing by it
-            size = max(1, _CHUNK_PIXELS // cell[0, 2:-2, 2:-2, 0].size)
-            for start in range(0, len(images), size):
-                patches = self._neighbourhoods(cell[..., start : start + size])
-                n = patches.shape[2]
-                bins = _best(rule @ patches.reshape(25, -1)).reshape(-1, n) + self.words * np.arange(n)
+        counts = np.empty((len(images), len(rules), self.words))
+        size = max(1, _CHUNK_PIXELS * len(rules) // images[0].size)
+        for start in range(0, len(images), size):
+            n = len(some := images[start : start + size])
+            for index, (cell, rule) in enumerate(zip(self._cells(self._pad(some)), rules, strict=True)):
+                bins = _best(rule @ self._neighbourhoods(cell).reshape(25, -1)).reshape(-1, n) + self.words * np.arange(
+                    n
+                )
                 counts[start : start + n, index] = np.bincount(bins.ravel(), minlength=n * self.words).reshape(n, -1)
         return in_form_of(X, counts)
 
@@ -141,16 +144,11 @@ class DFD(TransformerMixin, ImageEstimator):
 
         With the image index last, cutting neighbourhoods is a few long copies.
         """
-        n, h, w = images.shape
-        result = np.zeros((2, h + 4, w + 4, n), np.float32)
-        scaled = (images / self.scale_).astype(np.float32).transpose(1, 2, 0)
-        result[0] = pixels = np.pad(scaled, ((2, 2), (2, 2), (0, 0)), mode="symmetric")
-        for start in range(0, n, 256):
-            some = np.ascontiguousarray(pixels[..., start : start + 256])
-            steps: Any = sum(np.square(some[i : i + h + 2, j : j + w + 2] - some[1:-1, 1:-1]) for i, j in _AROUND)
-            steps = steps[:-2] + steps[1:-1] + steps[2:]
-            result[1, 2:-2, 2:-2, start : start + 256] = np.sqrt(steps[:, :-2] + steps[:, 1:-1] + steps[:, 2:]) + 1e-6
-        return result
+        (h, w), margin = images.shape[1:], ((2, 2), (2, 2), (0, 0))
+        pixels = np.pad((images / self.scale_).transpose(1, 2, 0).astype(np.float32, order="C"), margin, "symmetric")
+        steps: Any = sum(np.square(pixels[i : i + h + 2, j : j + w + 2] - pixels[1:-1, 1:-1]) for i, j in _AROUND)
+        steps = steps[:-2] + steps[1:-1] + steps[2:]
+        return np.stack([pixels, np.pad(np.sqrt(steps[:, :-2] + steps[:, 1:-1] + steps[:, 2:]) + 1e-6, margin)])
 
     def _cells(self, padded: Array) -> list[Array]:
         """Each cell with its margin. An image narrower than the grid gets one cell for each pixel."""
@@ -176,7 +174,7 @@ class DFD(TransformerMixin, ImageEstimator):
         """The map (filters * weights, 25) from a neighbourhood to W' D V."""
         rows, counts = patches.reshape(-1, len(codes)).astype(np.float64), np.bincount(codes)
         rows -= rows.mean(axis=1, keepdims=True)
-        apart = (class_means(rows.T, codes).T * np.sqrt(counts)).reshape(25, -1)
+        apart = (rows @ (np.eye(len(counts))[codes] / np.sqrt(counts))).reshape(25, -1)
         between, rows = apart @ apart.T, rows.reshape(25, -1)
         within = rows @ rows.T - between if has_within else None
         filters, weights = resolve_rank(self.filters, 9, "filters"), resolve_rank(self.weights, 8, "weights")

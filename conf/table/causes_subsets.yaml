@@ -6,7 +6,7 @@ dataset: yaleb_subsets
 protocol: subsets
 rows:
   - {variant: penalty 0.0001, classifier: {use: crc, penalty: 0.0001}}
-  - {variant: penalty 0.03, classifier: {use: crc, penalty: 0.03}}
+  - {variant: penalty 0.04, classifier: {use: crc, penalty: 0.04}}
   - {variant: penalty 0.02, classifier: {use: src, penalty: 0.02}}
   - {variant: inliers 0.9, classifier: {use: rsc, inliers: 0.9}}
   - {variant: 4 rounds, classifier: {use: rsc, rounds: 4}}

@@ -16,7 +16,7 @@ from PIL import Image
 from experiments import ClusteringDraws, RandomSplits, load_faces, run_experiment
 from experiments.cli.main import main
 from experiments.cli.options import built_in_options
-from whitening import block_twr, dense_whitening
+from whitening import block_twr, dense_whitening, twr
 
 
 def report(work: str, call: Callable) -> None:
@@ -37,7 +37,10 @@ if __name__ == "__main__":
         report(f"20 splits at q=4, `prep={prep}`", partial(row, prep))
     for reducer in ("pca2d", "fisherface"):
         report(f"20 splits at q=4, `reducer={reducer}`", partial(row, None, reducer))
-    for classifier in ("lrc", "crc"):
+    for classifier in ("lbp", "pcanet", "robust"):
+        call = partial(run_experiment, faces, classifier=classifier, protocol=RandomSplits(2))
+        report(f"20 splits at q=2, `classifier={classifier}`", call)
+    for classifier in ("lrc", "crc", "ridge"):
         report(f"20 splits at q=4, `classifier={classifier}`", partial(row, None, None, classifier))
     report(
         "20 draws at k=10, k-means on pixels", partial(run_experiment, faces, None, None, protocol=ClusteringDraws(10))
@@ -54,6 +57,7 @@ if __name__ == "__main__":
     )
     for name, path in (("folder of PNGs", "pictures"), ("zip of PNGs", "pictures.zip")):
         report(f"Loading the originals at 96x84, {name}", partial(load_faces, folder / path, resize="96x84"))
+    report("Loading that folder at 192x168, then TWR", lambda: twr(load_faces(folder / "pictures").images))
     shared = ["cache=false", "download=false", f"out={folder / 'drawn'}"]
     report("`whiten=` on that folder, TWR to PNG", partial(main, [f"whiten={folder / 'pictures'}", *shared]))
     report("`figure=all`", partial(main, ["figure=all", *shared]))
