@@ -35,8 +35,9 @@ ESTIMATORS = [
     *(
         getattr(baselines, name)()
         for name in ["ULR", "ZCA", "PCA", "ImageCentredPCA", "WhitenedPCA", "Fisherface", "NearestCentroid", "KMeans"]
-        + ["Ridge", "LRC", "CRC", "SRC", "RSC", "HQAdditive", "HQMultiplicative"]
+        + ["Ridge", "LRC", "CRC"]
     ),
+    *(getattr(baselines, name)(tol=0.01) for name in ["SRC", "RSC", "HQAdditive", "HQMultiplicative"]),
 ]
 
 

@@ -31,7 +31,8 @@ def installed(root, tmp_path):
 
 def test_a_wheel_runs_the_demo_a_table_and_the_users_method_on_their_faces(installed, root, save_pictures):
     assert "LAW+PCA II" in installed()
-    assert "[58.8]" in installed("table=6", "out=six")
+    assert "Not run: AR" in installed("table=6", "out=six")
+    assert ",58.8," in Path("six/table6.csv").read_text("utf-8")
     assert Path("six/report.html").exists()
     shutil.copytree(root / "examples", ".", dirs_exist_ok=True)
     save_pictures()

@@ -8,7 +8,7 @@ import numpy as np
 
 Size = int | str | Sequence[int]
 
-_UNDERSHOOT = 0.25  # bicubic and Lanczos resampling dip below zero at an edge, by less than this share of its height
+UNDERSHOOT = 0.25  # bicubic and Lanczos resampling dip below zero at an edge, by less than this share of its height
 
 
 def is_count(value: Any) -> bool:
@@ -69,7 +69,7 @@ def check_pixels(stack: np.ndarray, first: int | None = 0, *, non_negative: bool
     """
     good = np.isfinite(stack)
     if non_negative:
-        good &= stack >= -_UNDERSHOOT * stack.max(axis=(1, 2), keepdims=True, initial=0, where=good)
+        good &= stack >= -UNDERSHOOT * stack.max(axis=(1, 2), keepdims=True, initial=0, where=good)
     if not good.all():
         index, *pixel = (int(i) for i in np.unravel_index(np.argmin(good), good.shape))
         value = stack[(index, *pixel)]

@@ -15,10 +15,10 @@ class IndicatorRidge:
         n = len(codes)
         kernel = (similarities.astype(np.float64) + similarities.T) / 2
         usual = kernel.mean(axis=0)
-        values, vectors = np.linalg.eigh(kernel - usual - usual[:, None] + usual.mean())
-        values = np.maximum(values, 0)  # the best of several alignments is not quite a kernel
-        ridge = penalty * (values.mean() if values.mean() > 1e-12 * kernel.max() else 1)
-        inverse = vectors / (values + ridge) @ vectors.T - 1 / (n * ridge)  # the last term frees the intercept
+        kernel -= usual + usual[:, None] - usual.mean()
+        variance = np.trace(kernel) / n
+        ridge = penalty * (variance if variance > 1e-6 * np.abs(usual).max() else 1)
+        inverse = np.linalg.inv(kernel + ridge * np.eye(n)) - 1 / (n * ridge)  # the last term frees the intercept
         self._codes, self._diagonal = codes, np.diag(inverse)[:, None].copy()
         indicators = np.eye(codes.max() + 1)[codes]
         self.weights = inverse @ indicators
@@ -33,3 +33,9 @@ class IndicatorRidge:
         own = np.eye(len(self.offsets), dtype=bool)[self._codes]
         scores = own - self.weights / self._diagonal
         return scores[own], scores[~own].reshape(len(own), -1)
+
+
+def nearest_kernel(similarities: Array) -> Array:
+    """Similarities (n, n) that are not quite a kernel, made symmetric and without their negative eigenvalues."""
+    values, vectors = np.linalg.eigh((similarities.astype(np.float64) + similarities.T) / 2)
+    return vectors * np.maximum(values, 0) @ vectors.T

@@ -2,6 +2,7 @@
 
 from typing import Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -10,7 +11,6 @@ from whitening.arguments import check_number
 from whitening.core import Array
 from whitening.filters import unit_length
 from whitening.labels import encode_labels
-from whitening.ridge import IndicatorRidge
 from whitening.scores import ScoringClassifier
 
 
@@ -32,11 +32,18 @@ class Ridge(ScoringClassifier):
         """Solve for every class at once."""
         rows = unit_length(self._validate_rows(X, reset=True))
         self.classes_, codes = encode_labels(y, len(rows))
-        ridge = IndicatorRidge(rows @ rows.T, codes, check_number(self.penalty, "penalty", positive=True))
-        self.coef_, self.intercept_ = ridge.weights.T @ rows, ridge.offsets
+        mean, targets = rows.mean(axis=0), np.eye(len(self.classes_))[codes]
+        rows -= mean
+        few = len(rows) <= len(mean)  # then the images' Gram matrix is the smaller
+        gram = rows @ rows.T if few else rows.T @ rows
+        ridge = check_number(self.penalty, "penalty", positive=True) * max(np.trace(gram) / len(rows), 1e-12)
+        gram[np.diag_indices_from(gram)] += ridge
+        self.coef_ = np.linalg.solve(gram, targets).T @ rows if few else np.linalg.solve(gram, rows.T @ targets).T
+        self.intercept_ = targets.mean(axis=0) - self.coef_ @ mean
         return self
 
     def match_scores(self, X: ArrayLike) -> Array:
         """About 1 for an image's own class and 0 for the others, of shape (images, classes)."""
         check_is_fitted(self)
-        return unit_length(self._validate_rows(X, reset=False)) @ self.coef_.T + self.intercept_
+        rows = self._validate_rows(X, reset=False)
+        return rows @ self.coef_.T / np.sqrt(np.vecdot(rows, rows)).clip(1e-300)[:, None] + self.intercept_

@@ -12,7 +12,7 @@ from ..errors import UnsuppliedDataError, describe
 from ..experiment import Experiment, Method, Outcome
 from ..reporting.contact_sheet import contact_sheet, demo_sheet
 from ..reporting.mistakes import worst_mistakes
-from ..reporting.terminal import progress_bar
+from ..reporting.progress import progress_bar
 from ..running.identity import digest, identify
 from ..running.runner import Runner
 from ..runs.predictions import People

@@ -173,7 +173,7 @@ def _whiten_or_report(job: Job, session: Session) -> None:
         report(source, session.folder if elsewhere else source)
         return
     from ..data.files import existing_path
-    from ..reporting.terminal import progress_bar
+    from ..reporting.progress import progress_bar
     from ..whiten_files import whiten_files
     from .building import Builder
 

@@ -6,12 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from whitening import law, twr
+from whitening import dense_whitening, law, twr
 
 from ..data.faces import Faces
 
 _TILE_HEIGHT, _GAP, _MARGIN, _HEADER = 64, 2, 110, 24
 _PEOPLE, _EACH = 8, 10
+
+
+def grey(images: np.ndarray) -> np.ndarray:
+    """Images whose white is 1 as 8-bit grey."""
+    return np.rint(255 * images.clip(0, 1)).astype(np.uint8)
 
 
 def viewable(image: np.ndarray) -> np.ndarray:
@@ -21,7 +26,7 @@ def viewable(image: np.ndarray) -> np.ndarray:
         low, high = np.array([-3, 3]) * np.sqrt(np.square(image).mean())
     if high == low:
         return np.full(image.shape, 128, np.uint8)
-    return np.rint(255 * np.clip((image - low) / (high - low), 0, 1)).astype(np.uint8)
+    return grey((image - low) / (high - low))
 
 
 def sheet(title: str, rows: Sequence[tuple[str, Sequence[np.ndarray]]]) -> bytes:
@@ -53,14 +58,17 @@ def contact_sheet(faces: Faces) -> bytes:
     people = [np.flatnonzero(faces.codes == code) for code in spread_over(np.unique(faces.codes), _PEOPLE)]
     shown = [faces.images[spread_over(rows, _EACH)] for rows in people]
     low, high = min(0, *(images.min() for images in shown)), max(images.max() for images in shown)
-    grey = [np.rint(255 * (images - low) / (high - low or 1)).astype(np.uint8) for images in shown]
-    rows = [(str(faces.labels[rows[0]]), list(images)) for rows, images in zip(people, grey, strict=True)]
+    rows = [
+        (str(faces.labels[rows[0]]), list(grey((images - low) / (high - low or 1))))
+        for rows, images in zip(people, shown, strict=True)
+    ]
     return sheet(f"{faces.name}, as loaded. {faces.caveat}", rows)
 
 
 def demo_sheet(faces: Faces) -> bytes:
     """One person's images, as they are and whitened."""
     images = faces.images[spread_over(np.flatnonzero(faces.codes == 0), _EACH)]
-    rows = [("original", list(np.rint(255 * images).astype(np.uint8)))]
-    rows += [(name, [viewable(image) for image in method(images)]) for name, method in (("TWR", twr), ("LAW", law))]
+    rows = [("original", list(grey(images)))]
+    methods = {"TWR": twr(images), "LAW": law(images), "dense": dense_whitening(images)}
+    rows += [(name, [viewable(image) for image in white]) for name, white in methods.items()]
     return sheet(faces.caveat, rows)

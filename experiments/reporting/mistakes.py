@@ -11,6 +11,7 @@ from PIL import Image
 from ..data.faces import Faces
 from ..experiment import Prediction
 from ..protocols import Split
+from .contact_sheet import grey
 
 _SHOWN, _LARGEST_SIDE = 6, 96
 _PAGE = """<!DOCTYPE html>
@@ -52,10 +53,8 @@ def worst_mistakes(faces: Faces, predictions: list[tuple[Split, Prediction]]) ->
 
 
 def _pair(images: np.ndarray) -> str:
-    grey = np.rint(255 * images.clip(0, 1)).astype(np.uint8)
-    picture = Image.fromarray(
-        np.hstack([grey[0], np.full((len(grey[0]), 1 + len(grey[0]) // 32), 255, np.uint8), grey[1]])
-    )
+    left, right = grey(images)
+    picture = Image.fromarray(np.hstack([left, np.full((len(left), 1 + len(left) // 32), 255, np.uint8), right]))
     picture.thumbnail((2 * _LARGEST_SIDE, _LARGEST_SIDE))
     picture.save(buffer := io.BytesIO(), "PNG", compress_level=1)
     return base64.b64encode(buffer.getvalue()).decode()

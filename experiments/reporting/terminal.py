@@ -1,12 +1,9 @@
-"""Tables and progress in the terminal."""
+"""Results in the terminal."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
@@ -38,6 +35,8 @@ def print_results(tables: list[ShownTable], datasets: list[str], rest: str) -> N
         notes[_MOST_NOTES - 1 :] = [f"{notes[_MOST_NOTES - 1]} ({more} more in {rest}.)"]
     found = findings(tables) if len(tables) > 1 else []
     legend = _legend([grid for table in tables for grid in table.grids])
+    if unshown := sum(count for table in tables if (count := len(table.comparisons)) > _MOST_COMPARISONS):
+        legend = f"{legend}   {unshown} paired differences are in comparisons.csv".lstrip()
     for line in filter(None, [legend, *found, *datasets, *notes]):
         print(line)
 
@@ -65,24 +64,3 @@ def _print_grid(title: str, grid: Grid) -> None:
         ]
         table.add_row(Text(line.name + line.mark), *cells)
     console.print(Text(grid.heading(title), "bold"), table, "", sep="\n")
-
-
-@contextmanager
-def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
-    """A function of how many more are done and how many more there are to do, which draws on standard error."""
-    columns = (BarColumn(), MofNCompleteColumn(), TextColumn(unit), TimeElapsedColumn())
-    progress = Progress(
-        *columns, console=Console(stderr=True), refresh_per_second=4, redirect_stdout=sys.stdout.isatty()
-    )
-    bar = progress.add_task("", total=0)
-
-    def update(done: int, more: int) -> None:
-        progress.update(bar, advance=done, total=(progress.tasks[0].total or 0) + more)
-        if more > 0:
-            progress.start()
-
-    try:
-        yield update
-    finally:
-        if progress.live.is_started:
-            progress.stop()

@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from baselines.reducers.linear import LinearReducer
+from whitening.arguments import UNDERSHOOT
 
 from ..errors import InputError
 from .abilities import HasStages, NeedsImages
@@ -43,6 +44,7 @@ class Step:
         self.needs_labels = tags.target_tags.required
         self.needs_images = isinstance(estimator, NeedsImages) and estimator.needs_images
         self.clusters = tags.estimator_type == "clusterer"
+        self._needs_light = role == "classifier" and self.needs_images and tags.input_tags.positive_only
         self.keeps_shape = role == "prep"
         unset = [name for name, value in parameters.items() if value is None]
         self._seeds = [name for name in unset if name.rpartition("__")[2] == "random_state"]
@@ -59,6 +61,8 @@ class Step:
         """X as the estimator takes it. One that knows only rows gets its own copy, as it may work in place."""
         if self.needs_images and X.ndim != 3:
             raise InputError(f"{self.name} needs images, but the step before it gives flat features")
+        if self._needs_light and X.min() < -UNDERSHOOT * X.max():
+            raise InputError(f"{self.name} takes images as they are, but got negative values; use prep=none")
         return X if self.takes_stacks else X.reshape(len(X), -1).copy()
 
     def fit_transform(self, X: np.ndarray, y: np.ndarray | None, seed: int) -> tuple[Any, np.ndarray]:

@@ -7,7 +7,19 @@ import pandas as pd
 
 _TEXT_COLUMNS = (
     *("table", "dataset", "prep", "reducer", "classifier", "method", "against", "column"),
-    *("verdict", "group", "note", "data", "patch", "resize", "errors_by_person", "blamed_by_person", "chosen"),
+    *(
+        "verdict",
+        "cause",
+        "reproduced_by",
+        "group",
+        "note",
+        "data",
+        "patch",
+        "resize",
+        "errors_by_person",
+        "blamed_by_person",
+        "chosen",
+    ),
 )
 # A spreadsheet runs a cell that starts with one of these. The apostrophe that stops it is escaped the same way.
 _NEEDS_GUARD = r"^(?=[=+\-@\t\r'])"

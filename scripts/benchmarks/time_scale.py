@@ -11,7 +11,7 @@ from timeit import timeit
 import numpy as np
 
 from experiments import OpenSetSplits, RandomSplits, load_dataset, run_experiment
-from whitening import law, twr
+from whitening import RobustMatcher, law, twr
 
 
 def report(work: str, call: Callable) -> None:
@@ -36,6 +36,13 @@ if __name__ == "__main__":
         faces = load_dataset("synthetic", count=people, lights=lights)
         work = f"LAW+PCA II, 4 q x 20 splits, {name} ({faces.images.nbytes / 2**20:.0f} MB of images)"
         report(work, partial(run_experiment, faces, "law", protocol=RandomSplits([2, 4, 6, 8])))
+    for count in (760, 3040):
+        model, train = RobustMatcher(), np.arange(len(faces.images)) % 64 < count // 380
+        report(
+            f"`RobustMatcher`, fitted on {count} images of 380 people",
+            partial(model.fit, faces.images[train], faces.labels[train]),
+        )
+        report("and naming 1000 probes", partial(model.predict, faces.images[~train][:1000]))
     studies: dict[str, dict] = {
         "`metrics=all`": {"protocol": RandomSplits(2), "metrics": "all"},
         "`protocol=open_set`": {"protocol": OpenSetSplits(2)},

@@ -36,3 +36,14 @@ def test_matching_is_the_best_of_all_permutations(pairs):
     labels, clusters = np.array(pairs).T
     best = max(np.mean(np.array(mapping)[clusters] == labels) for mapping in permutations(range(4)))
     assert matched_accuracy(labels, clusters) == pytest.approx(best)
+
+
+def test_the_kept_run_is_the_least_by_its_own_measure():
+    rows, kept = np.random.default_rng(3).standard_t(2, (60, 2)), {}
+    for keep in ("all", "lowest_cost", "least_distance"):
+        kept[keep] = KMeans(5, n_init=30, init="random", keep=keep, random_state=0).fit(rows).partitions_
+    gaps = np.array([np.linalg.norm(rows - [rows[run == c].mean(axis=0) for c in run], axis=1) for run in kept["all"]])
+    squared, plain = (gaps**2).sum(axis=1).argmin(), gaps.sum(axis=1).argmin()
+    assert squared != plain
+    assert matched_accuracy(kept["all"][squared], kept["lowest_cost"][0]) == 1
+    assert matched_accuracy(kept["all"][plain], kept["least_distance"][0]) == 1

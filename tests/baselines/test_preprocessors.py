@@ -87,3 +87,9 @@ def test_dfd_counts_every_pixel_with_one_image_a_person(faces):
     counts = DFD(random_state=0).fit(faces.images[::10], faces.labels[::10]).transform(faces.images)
     assert counts.shape == (60, 64, 32)
     assert (counts.sum(axis=(1, 2)) == 192).all()
+
+
+def test_a_relative_threshold_of_ulr_follows_the_largest_singular_value(faces):
+    values = np.linalg.svdvals(ULR(0.1, relative=True).fit_transform(faces.images[:20]).reshape(20, -1))
+    plain = np.linalg.svdvals([image.ravel() / np.linalg.norm(image) for image in faces.images[:20]])
+    assert_allclose(values, np.minimum(plain, 0.1 * plain[0]))

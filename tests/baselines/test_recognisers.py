@@ -59,8 +59,9 @@ def test_pcanet_is_the_articles_two_stages():
     assert_allclose(model.match_scores(images[6:]), regression(rows[:6], rows[6:], 0.2), atol=1e-4)
 
 
-def test_ridge_is_scikit_learns_on_images_of_unit_length():
-    rows = np.random.default_rng(0).random((9, 20))
+@pytest.mark.parametrize("pixels", [4, 20])
+def test_ridge_is_scikit_learns_on_images_of_unit_length(pixels):
+    rows = np.random.default_rng(0).random((9, pixels))
     expected = regression(normalize(rows[:6]), normalize(rows[6:]), 0.3)
     assert_allclose(Ridge(0.3).fit(50 * rows[:6], LABELS).match_scores(rows[6:]), expected)
 

@@ -50,6 +50,7 @@ def test_every_pairing_runs_or_is_refused_with_the_reason(faces, clustering):
     split = ClusteringDraws(3, 1) if clustering else RandomSplits(2, 1)
     small = faces.images[:, ::2, :8], faces.labels
     preps, reducers, classifiers = (list(OPTIONS[group]) for group in ("prep", "reducer", "classifier"))
+    classifiers = [name for name in classifiers if name not in ("robust", "pcanet")]  # they have the next test
     with pytest.raises(ValueError) as refusal:
         run_experiment(small, preps, reducers, classifiers, split)
     reasons = str(refusal.value)
@@ -61,6 +62,14 @@ def test_every_pairing_runs_or_is_refused_with_the_reason(faces, clustering):
     assert len(run_experiment(small, unsupervised, workable, heads, split)) == len(unsupervised) * len(workable) * len(
         heads
     )
+
+
+@pytest.mark.parametrize("name, label", [("robust", "Robust"), ("pcanet", "PCANet")])
+def test_a_recogniser_takes_the_images_as_they_are(cli, name, label):
+    assert set(cli(f"{SMALL} classifier={name}").read("scores")["method"]) == {label}
+    assert cli(f"table=4 {SMALL} protocol.k=2 classifier={name}", status=1).read("table4")["method"].iloc[-1] == label
+    assert "negative values; use prep=none" in cli(f"{SMALL} classifier={name} prep=twr", status=2).err
+    assert "use reducer=none" in cli(f"{SMALL} classifier={name} reducer=pca", status=2).err
 
 
 @pytest.mark.parametrize("protocol", sorted(set(OPTIONS["protocol"]) - {"given"}))

@@ -115,7 +115,7 @@ def test_auto_is_within_two_points_of_the_better_choice(real_data, dataset):
 
 
 def test_the_committed_results_are_what_the_code_gives(real_data, root):
-    stored = read_results(root / "results" / "scores.csv")
+    stored = read_results(root / "results" / "beyond" / "scores.csv")
     stored = stored.query("table == 'beyond_light' and dataset == 'yaleb' and column == 'q=2'")
     preps = list(dict.fromkeys(stored["prep"]))
     fresh = run_experiment("yaleb", preps, protocol=RandomSplits(2))

@@ -140,6 +140,9 @@ def test_equal_methods_and_unshared_splits():
         ((48.2, 2.0, 20, 50, math.nan, False), "reproduced"),
         ((98.0, math.nan, 1, 100, math.nan, True), "reproduced"),
         ((97.9, math.nan, 1, 100, math.nan, True), "lower"),
+        ((80.0, 10.0, 20, 82.9, 10.0, False), "reproduced"),
+        ((80.0, 10.0, 20, 83.1, 10.0, False), "inconclusive"),
+        ((80.0, 10.0, 20, 89.6, 10.0, False), "lower"),
     ],
 )
 def test_verdicts(arguments, expected):

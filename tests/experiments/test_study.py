@@ -295,7 +295,7 @@ def test_latex_fits_a_paper_and_has_only_its_own_notes(cli, compile_latex, save_
 
 
 def test_the_committed_latex_fits_a_paper(compile_latex, root):
-    compile_latex(*(shutil.copy(file, ".") for file in (root / "results").glob("*.tex") if file.stem != "summary"))
+    compile_latex(*(shutil.copy(file, ".") for file in (root / "results").glob("*/*.tex") if file.stem != "summary"))
 
 
 def test_the_study_in_the_docs_runs(cli, root, compile_latex):

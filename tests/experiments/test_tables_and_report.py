@@ -1,13 +1,17 @@
 import csv
 import html
+import io
 import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
 
+from baselines import PCA, ImageCentredPCA, TwoDPCA, WhitenedPCA
 from experiments import RandomSplits, load_dataset, run_experiment
 from experiments.data.synthetic import generate_faces
 from whitening import fisher_ratio, law
@@ -16,9 +20,9 @@ SMALL = "dataset=synthetic dataset.count=4 dataset.lights=10 protocol.repeats=2"
 NAMES = ["HQ_A", "50%", "a&b", "<b>", "=1+1", "None", "'007", "[x] $y^2$ #1 ~ \\ {z} | --"]
 
 
-@pytest.mark.parametrize("name, tables", [("causes", 5), ("beyond", 6)])
+@pytest.mark.parametrize("name, tables", [("causes", 5), ("beyond", 10)])
 def test_every_table_is_well_formed_and_fails_only_for_want_of_data(cli, name, tables):
-    cells = cli(f"table={name}", status=1).read("summary")
+    cells = cli(f"table={name} protocol.repeats=1", status=1).read("summary").query("dataset != 'synthetic'")
     assert cells["table"].nunique() == tables
     assert cells["note"].str.startswith("Put ").all()
     assert not cells["method"].str.contains(r"no\. \d").any()
@@ -52,6 +56,17 @@ def test_the_papers_rule_picks_dimensions_on_unprocessed_faces_and_reuses_them(c
     assert set(cells.index[cells["calibrated"]].str[:3]) == {"ULR", "DFD"}
 
 
+@pytest.mark.parametrize("kind", [PCA, ImageCentredPCA, WhitenedPCA, TwoDPCA])
+@pytest.mark.parametrize("dims", [[1, 3, 0.5, 5, 0.9, 1.0], [1, 2, 3, 4, 5, 99]])
+def test_dimensions_that_are_scored_together_score_as_each_does_alone(faces, kind, dims):
+    run = partial(run_experiment, faces, None, protocol=RandomSplits(2, 3))
+    if 99 in dims:
+        with pytest.raises(ValueError, match=r"^[^;]*dim=99[^;]*; got 99 \(at q=2\)$"):
+            run([kind(dim) for dim in dims])
+    else:
+        assert run([kind(dim) for dim in dims]).equals(pd.concat([run(kind(dim)) for dim in dims], ignore_index=True))
+
+
 def test_table_six_runs_on_files_in_ars_layout(cli, tmp_path, compile_latex):
     made, folder = generate_faces(100, 26, shape=(55, 40)), tmp_path / "data" / "AR"
     folder.mkdir(parents=True)
@@ -63,10 +78,23 @@ def test_table_six_runs_on_files_in_ars_layout(cli, tmp_path, compile_latex):
     assert "2600 images of 33x30, 100 people with 26 each" in run.out
     cells = run.read("table6").dropna(subset="published")
     assert len(cells) == 40
-    assert set(cells["verdict"]) <= {"reproduced", "higher", "lower"}
+    assert set(cells["verdict"]) <= {"reproduced", "inconclusive", "higher", "lower"}
+    assert cells["note"].str.startswith("Unverified copy").all()
+    assert "ar (unverified copy)" in run.out
     assert "Preprocessed by LAW" in Path("out/table6.tex").read_text("utf-8")
     assert 'class="lower"' in Path("out/report.html").read_text("utf-8")
     compile_latex("out/table6.tex", "out/table6_fixed_dim.tex")
+
+
+@pytest.mark.parametrize("size, counts", [((12, 16), [26] * 100), ((120, 165), [25, 27] + [26] * 98)])
+def test_ar_without_its_sizes_or_counts_is_other_data(size, counts):
+    Path("AR").mkdir()
+    Image.effect_noise(size, 50).save(noise := io.BytesIO(), "BMP")
+    for person, count in enumerate(counts):
+        for shot in range(count):
+            Path(f"AR/{'MW'[person // 50]}-{person % 50 + 1:03}-{shot + 1:02}.bmp").write_bytes(noise.getvalue())
+    faces = load_dataset("ar", path="AR")
+    assert (faces.is_papers, faces.caveat[:35]) == (False, "Other data: this copy is unverified")
 
 
 def test_without_ar_its_cells_say_why_they_did_not_run(cli):

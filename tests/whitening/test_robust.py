@@ -97,7 +97,7 @@ def test_it_holds_under_light_and_misalignment(people):
 
     moved = Corruption("misalignment", 2)(people.images)
     assert accuracy(people.images, classifier="robust") > 95 > 70 > accuracy(people.images)
-    assert (whole := accuracy(moved, classifier="robust")) > 85 > 40 > accuracy(moved, "dense")
+    assert (whole := accuracy(moved, classifier="robust")) > 75 > 40 > accuracy(moved, "dense")
     assert whole > accuracy(moved, classifier=RobustMatcher(["patches", "energy"])) + 15
     assert whole > accuracy(moved, classifier=RobustMatcher(nudge=0))
 

@@ -46,13 +46,14 @@ class Template:
 
     def __setstate__(self, state: dict[str, Array]) -> None:
         self.maps, self._bank = state["maps"], _in_every_move(state["maps"])
+        self._lengths = np.sqrt(np.vecdot(self._bank, self._bank)).clip(1e-9)
 
     def locate(self, white: Array) -> Array:
         """The move (n, 4) that takes the template to each whitened image."""
         return self._locate(landmarks(white))
 
     def _locate(self, maps: Array) -> Array:
-        fits = (self._bank @ directions(maps.reshape(len(maps), -1)).T).T - _COSTS
+        fits = (self._bank @ directions(maps.reshape(len(maps), -1)).T).T / self._lengths - _COSTS
         weights = np.exp((fits - fits.max(axis=1, keepdims=True)) / _SOFTNESS)
         return weights @ _MOVES / weights.sum(axis=1, keepdims=True)
 
@@ -62,8 +63,8 @@ def _warp_maps(maps: Array, moves: Array) -> Array:
 
 
 def _in_every_move(template: Array) -> Array:
-    """A row of unit length for each of `_MOVES`."""
+    """A row for each of `_MOVES`, of length one but for what is shifted out of the frame."""
     bent = _warp_maps(np.repeat(template[None], len(_BENDS), axis=0), _BENDS).astype(np.float32)
+    bent = directions(bent.reshape(len(bent), -1)).reshape(bent.shape)
     padded = np.pad(bent, [(0, 0), (0, 0), (_REACH, _REACH), (_REACH, _REACH)])
-    shifted = sliding_window_view(padded, template.shape, axis=(1, 2, 3))[:, 0, ::-1, ::-1]
-    return directions(shifted.reshape(len(_MOVES), -1))
+    return sliding_window_view(padded, template.shape, axis=(1, 2, 3))[:, 0, ::-1, ::-1].reshape(len(_MOVES), -1)

@@ -14,7 +14,7 @@ from ..dense import compress, dense_whitening, even_contrast
 from ..filters import resize, shape_of_area
 from ..labels import encode_labels
 from ..patches import PatchGrid
-from ..ridge import IndicatorRidge
+from ..ridge import IndicatorRidge, nearest_kernel
 from ..scores import FaceClassifier
 from ..threads import map_chunks, serial_blas
 from ..warping import undo, warp_sharply
@@ -26,7 +26,7 @@ VIEWS = {"patches": 1.2, "aligned_patches": 1.0, "energy": 1.0, "aligned_energy"
 
 #: No step, or one along one or two of a move's four numbers. A step is a little more than the template's error.
 _NUDGES = np.array([s for s in product((-1, 0, 1), repeat=4) if np.abs(s).sum() <= 2]) * (0.6, 0.6, 0.04, 0.04)
-_BATCH, _MOST_IMAGES = 32, 10_000
+_BATCH, _MOST_IMAGES = 64, 10_000
 
 
 class _Pictures(NamedTuple):
@@ -102,8 +102,10 @@ class RobustMatcher(FaceClassifier):
             self.template_ = Template(pictures.white)
             pictures = pictures._replace(moves=self.template_.locate(pictures.white))
             self.similarities_ = {view: self._enrol(view, pictures) for view in views}
-        among = map_chunks(self._compare, images, _BATCH, self.n_jobs)
-        self.regressions_ = [IndicatorRidge(among[:, view], codes, penalty) for view in range(among.shape[1])]
+        among = dict(zip(views, map_chunks(self._compare, images, _BATCH, self.n_jobs).swapaxes(0, 1), strict=True))
+        if "aligned_patches" in among:  # the best of several moves
+            among["aligned_patches"] = nearest_kernel(among["aligned_patches"])
+        self.regressions_ = [IndicatorRidge(similarities, codes, penalty) for similarities in among.values()]
         self.weights_ = list(views.values()) * _trust(self.regressions_, np.bincount(codes)[codes] > 1)
         return self
 

@@ -63,11 +63,6 @@ def images_of(faces: Faces, person: int, count: int) -> np.ndarray:
     return faces.images[spread_over(np.flatnonzero(faces.codes == person), count)]
 
 
-def grey(image: np.ndarray) -> np.ndarray:
-    """An unprocessed image as 8-bit grey."""
-    return np.rint(255 * image.clip(0, 1)).astype(np.uint8)
-
-
 def show_rows(axes: Axes, rows: Sequence[tuple[str, Sequence[np.ndarray] | np.ndarray]], title: str = "") -> None:
     """Draw labelled rows of images as one mosaic. Any that are not yet 8-bit are scaled for viewing."""
     h, w = rows[0][1][0].shape

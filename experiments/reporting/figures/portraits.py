@@ -10,8 +10,8 @@ from whitening.patches import PatchGrid
 
 from ...data.faces import Faces
 from ...protocols.corruption import Corruption
-from ..contact_sheet import spread_over
-from .drawing import Drawing, canvas, grey, images_of, show_rows
+from ..contact_sheet import grey, spread_over
+from .drawing import Drawing, canvas, images_of, show_rows
 
 _BAR_WIDTH = 0.05
 _PAPERS_PEOPLE = (7, 23, 33)
