@@ -27,7 +27,7 @@ ESTIMATORS = [
     whitening.AutoWhitening(**COLUMN),
     whitening.RobustMatcher(nudge=0, working_size=16, **COLUMN),
     baselines.LBP(working_size=16, **COLUMN),
-    baselines.PCANet(2, 3, working_size=16, **COLUMN),
+    baselines.PCANet(2, working_size=16, **COLUMN),
     *(getattr(baselines, name)(**COLUMN) for name in ["TanTriggs", "Gradientfaces", "WeberFace", "TwoDPCA", "NMR"]),
     baselines.Resize((2, 2), **COLUMN),
     baselines.DFD(words=4, **COLUMN),

@@ -1,5 +1,6 @@
 """Recognisers that give each pixel a code and compare the codes' histograms, cell by cell: LBP and PCANet."""
 
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -18,10 +19,16 @@ from whitening.ridge import IndicatorRidge
 from whitening.scores import FaceClassifier
 from whitening.threads import map_chunks, serial_blas
 
+_BATCH = 16
 _RING = [(-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1)]
 _PATTERNS = np.arange(256, dtype=np.uint8)
 _UNIFORM = np.bitwise_count(_PATTERNS ^ (_PATTERNS >> 1 | _PATTERNS << 7)) <= 2
 _BIN_OF = np.cumsum(_UNIFORM) * _UNIFORM  # one for each of the 58 uniform patterns, and 0 for all the rest
+
+
+def _by_chunks(function: Callable[[np.ndarray], csr_array], images: np.ndarray) -> csr_array:
+    """`function`'s rows for the images, as columns."""
+    return vstack([function(images[start : start + _BATCH]) for start in range(0, len(images), _BATCH)]).T.tocsr()
 
 
 class _Histograms(FaceClassifier):
@@ -39,11 +46,15 @@ class _Histograms(FaceClassifier):
         self.cells_ = PatchGrid(shape, check_count(self.cell, "cell", 2), self.cell // 2 if self.overlap else None)
         return images, codes
 
-    def _count(self, codes: np.ndarray, bins: int) -> Array:
+    def _count(self, codes: np.ndarray, bins: int) -> csr_array:
         """From codes (n, ..., h, w), a row of every cell's counts for each image."""
-        cells = self.cells_.as_rows(codes.reshape(-1, *codes.shape[-2:])).reshape(-1, self.cells_.area)
-        counts = np.bincount((cells + bins * np.arange(len(cells))[:, None]).ravel(), minlength=len(cells) * bins)
-        return counts.astype(np.float32).reshape(len(codes), -1)
+        n = len(codes)
+        cells = self.cells_.as_rows(codes.reshape(-1, *codes.shape[-2:])).reshape(n, -1, self.cells_.area)
+        places = np.sort((cells + bins * np.arange(cells.shape[1])[:, None]).astype(np.int32).reshape(n, -1))
+        entries = np.ones(places.size), places.ravel(), np.arange(n + 1, dtype=np.int32) * places.shape[1]
+        counts = csr_array(entries, shape=(n, cells.shape[1] * bins))
+        counts.sum_duplicates()
+        return counts
 
 
 class LBP(_Histograms):
@@ -56,11 +67,11 @@ class LBP(_Histograms):
 
     def __init__(
         self,
-        radius: int = 3,
-        cell: int = 8,
+        radius: int = 1,
+        cell: int = 2,
         *,
-        overlap: bool = False,
-        working_size: int = 24,
+        overlap: bool = True,
+        working_size: int = 64,
         image_shape: Size | None = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -72,17 +83,26 @@ class LBP(_Histograms):
         self.n_jobs = n_jobs
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Store the training images' histograms."""
-        images, self.codes_ = self._begin(X, y)
-        self.histograms_ = csr_array(self._histograms(images))
+        """Tabulate x y / (x + y) for each training image's filled bins y, and every count x that a probe may have."""
+        images, codes = self._begin(X, y)
+        order, area = np.argsort(codes), self.cells_.area
+        self.starts_ = np.searchsorted(codes[order], np.arange(len(self.classes_)))
+        stored = _by_chunks(self._histograms, images[order])
+        self.terms_ = vstack(
+            [
+                csr_array((x * stored.data / (x + stored.data), stored.indices, stored.indptr), stored.shape)
+                for x in range(1, area + 1)
+            ],
+            "csr",
+        )
         return self
 
     def match_scores(self, X: ArrayLike) -> Array:
         """Minus the χ² distance to each person's nearest image, of shape (probes, classes)."""
         check_is_fitted(self)
-        return map_chunks(self._scores, self._validate_images(X, reset=False), 128, self.n_jobs)
+        return map_chunks(self._scores, self._validate_images(X, reset=False), _BATCH, self.n_jobs)
 
-    def _histograms(self, images: np.ndarray) -> Array:
+    def _histograms(self, images: np.ndarray) -> csr_array:
         small, r = resize(images, self.cells_.image_shape), check_count(self.radius, "radius")
         around = sliding_window_view(np.pad(small, [(0, 0), (r, r), (r, r)], "edge"), small.shape[1:], axis=(1, 2))
         level = small - 1e-12 * np.abs(small)  # so that rounding cannot break a tie
@@ -92,13 +112,12 @@ class LBP(_Histograms):
         return self._count(_BIN_OF[patterns], _BIN_OF.max() + 1)
 
     def _scores(self, images: np.ndarray) -> Array:
-        """sum (x - y)^2 / (x + y) is sum x + sum y - 4 sum x y / (x + y), to which only y's filled bins add."""
-        probes, stored = np.ascontiguousarray(self._histograms(images).T), self.histograms_
-        shared = np.zeros((len(self.classes_), len(images)))
-        for code, start, stop in zip(self.codes_, stored.indptr, stored.indptr[1:], strict=False):
-            x, y = probes[stored.indices[start:stop]], stored.data[start:stop, None]
-            np.maximum(shared[code], (x * y / (x + y)).sum(axis=0, dtype=float), out=shared[code])
-        return 4 * shared.T - 2 * self.cells_.count * self.cells_.area
+        """sum (x - y)^2 / (x + y) is sum x + sum y - 4 sum x y / (x + y), to which only bins filled in both add."""
+        probes = self._histograms(images)
+        lines = probes.indices + probes.shape[1] * (probes.data.astype(np.int32) - 1)
+        chosen = csr_array((np.ones(probes.nnz), lines, probes.indptr), shape=(len(images), self.terms_.shape[0]))
+        shared = np.maximum.reduceat((chosen @ self.terms_).toarray(), self.starts_, axis=1)
+        return 4 * shared - 2 * self.cells_.count * self.cells_.area
 
 
 class PCANet(_Histograms):
@@ -112,12 +131,12 @@ class PCANet(_Histograms):
         self,
         filters: int = 8,
         patch: int = 3,
-        cell: int = 8,
+        cell: int = 6,
         *,
-        overlap: bool = False,
+        overlap: bool = True,
         log: bool = True,
-        penalty: float = 0.1,
-        working_size: int = 32,
+        penalty: float = 0.5,
+        working_size: int = 40,
         image_shape: Size | None = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -144,8 +163,8 @@ class PCANet(_Histograms):
                 axes = np.linalg.eigh(centring @ scatter @ centring)[1][:, ::-1][:, : self.filters].T
                 self.filters_.append(np.ascontiguousarray(axes @ centring, np.float32))
                 maps = (self.filters_[0] @ self._patches(maps)).reshape(-1, *maps.shape[1:])
-            self.features_ = vstack([csr_array(self._features(image[None])) for image in images])
-        among = map_chunks(self._similarities, images, 8, self.n_jobs)
+            self.features_ = _by_chunks(self._features, images)
+        among = (self.features_.T @ self.features_).toarray()
         self.regression_ = IndicatorRidge(among, codes, check_number(self.penalty, "penalty", positive=True))
         return self
 
@@ -153,7 +172,7 @@ class PCANet(_Histograms):
         """The regression's answer for each person, of shape (probes, classes)."""
         check_is_fitted(self)
         return self.regression_.scores(
-            map_chunks(self._similarities, self._validate_images(X, reset=False), 8, self.n_jobs)
+            map_chunks(self._similarities, self._validate_images(X, reset=False), _BATCH, self.n_jobs)
         )
 
     def _prepare(self, images: np.ndarray) -> Array:
@@ -165,12 +184,12 @@ class PCANet(_Histograms):
         padded = np.pad(maps, [(0, 0)] * (maps.ndim - 2) + [(self.patch // 2,) * 2] * 2)
         return sliding_window_view(padded, maps.shape[-2:], axis=(-2, -1)).reshape(*maps.shape[:-2], self.patch**2, -1)
 
-    def _features(self, images: np.ndarray) -> Array:
+    def _features(self, images: np.ndarray) -> csr_array:
         maps = self._prepare(images)
         for filters in self.filters_:
             maps = (filters @ self._patches(maps)).reshape(*maps.shape[:-2], -1, *maps.shape[-2:])
         codes = np.einsum("nfbhw,b->nfhw", (maps > 0).view(np.uint8), 1 << np.arange(self.filters, dtype=np.uint8))
-        return np.sqrt(self._count(codes, 2**self.filters))
+        return self._count(codes, 2**self.filters).sqrt()
 
     def _similarities(self, images: np.ndarray) -> Array:
-        return (self.features_ @ self._features(images).T).T
+        return (self._features(images) @ self.features_).toarray()

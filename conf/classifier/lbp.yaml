@@ -4,7 +4,7 @@ label: LBP
 prep: none
 reducer: none
 tuned: true
-radius: 3
-cell: 8
-overlap: false
-working_size: 24
+radius: 1
+cell: 2
+overlap: true
+working_size: 64

@@ -6,8 +6,8 @@ reducer: none
 tuned: true
 filters: 8
 patch: 3
-cell: 8
-overlap: false
+cell: 6
+overlap: true
 log: true
-penalty: 0.1
-working_size: 32
+penalty: 0.5
+working_size: 40

@@ -4,6 +4,7 @@ label: Robust
 prep: none
 reducer: none
 tuned: true
+history: The robust matcher's form was explored on the first halves, and on COIL objects and generated faces.
 views: [patches, aligned_patches, energy, aligned_energy]
 power: 1.0
 nudge: 1.0

@@ -1,4 +1,4 @@
-# Whitening of every small patch: the one to pick where the light varies.
+# Whitening of every small patch, for aligned faces under changing light.
 _target_: whitening.DenseWhitening
 label: Dense
 tuned: true

@@ -2,7 +2,7 @@
 title: "Misalignment of every image, at q=2 (accuracy, %)"
 section: beyond
 dataset: [yaleb, orl]
-protocol: {use: misalignment, repeats: 10}
+protocol: {use: misalignment, repeats: 5}
 rows:
   - prep: [none, ulr, in, dfd, twr, law, block_twr, in_scaled, gradientfaces, weberface, zca, dense, auto]
     reducer: pca2

@@ -11,7 +11,7 @@ dataset:
   - {use: orl, q: [1, 2], people: second}
   - {use: yalea, q: [1, 2], people: second}
   - {use: synthetic, q: [1, 2]}
-protocol: splits
+protocol: {use: splits, repeats: 10}
 rows:
   - {prep: [none, twr, dense, auto], reducer: pca2}
   - {prep: [none, in_scaled, gradientfaces, dense], classifier: ridge}

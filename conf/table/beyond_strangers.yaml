@@ -2,7 +2,7 @@
 title: "Open sets, at q=2 (accuracy, %)"
 section: beyond
 dataset: [yaleb, orl]
-protocol: {use: open_set, q: 2, repeats: 10}
+protocol: {use: open_set, q: 2, repeats: 5}
 rows:
   - {prep: [none, dense], classifier: ridge}
   - {classifier: [pcanet, robust]}

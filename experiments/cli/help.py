@@ -14,9 +14,9 @@ usage: twr-law [-m] [--config-dir FOLDER] [key=value ...]      (or: python run.p
   twr-law -m dataset=yaleb,pie prep=none,twr    every combination, in one table
   twr-law table=1                               a paper's table, with a verdict on each cell
   twr-law table=1 prep=dense                    the same, with rows added
-  twr-law dataset=files dataset.path=my_faces/ prep=auto protocol.q=3
+  twr-law dataset=files dataset.path=my_faces/ classifier=robust protocol.q=3
   twr-law whiten=photos/ prep=dense out=white/  whiten pictures and nothing else
-  twr-law report=outputs/...                    a run's tables and plots again, with no fitting
+  twr-law report=outputs/...                    a run's tables and plots again, or a folder of runs'
 
   -m, --multirun       run each of several values: prep=twr,law
   -cd, --config-dir    a folder with your own options, such as prep/mine.yaml

@@ -195,8 +195,8 @@ def _notes(
 def _is_tested(row: Row, against: Row, about: Spec) -> bool:
     """A row meets the reference classifiers, and preps before its own last steps; an added row its neighbours."""
     same_head = all(getattr(row, step)["name"] == getattr(against, step)["name"] for step in STEPS[1:])
+    if against.classifier["name"] in about["compare_with"] and not (against.variant or against.added):
+        return True
     if row.added or against.added:
         return row.added and (same_head or row.prep["name"] == against.prep["name"])
-    if against.classifier["name"] in about["compare_with"]:
-        return not against.variant
     return same_head and against.prep["name"] in about["compare_with"]

@@ -62,7 +62,9 @@ class Step:
         if self.needs_images and X.ndim != 3:
             raise InputError(f"{self.name} needs images, but the step before it gives flat features")
         if self._needs_light and X.min() < -UNDERSHOOT * X.max():
-            raise InputError(f"{self.name} takes images as they are, but got negative values; use prep=none")
+            raise InputError(
+                f"{self.name} takes amounts of light, but got negative values; use prep=none, on faces that have none"
+            )
         return X if self.takes_stacks else X.reshape(len(X), -1).copy()
 
     def fit_transform(self, X: np.ndarray, y: np.ndarray | None, seed: int) -> tuple[Any, np.ndarray]:

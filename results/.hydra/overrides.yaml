@@ -1,0 +1,2 @@
+- table='6'
+- out=results
