@@ -164,7 +164,7 @@ class PCANet(_Histograms):
                 self.filters_.append(np.ascontiguousarray(axes @ centring, np.float32))
                 maps = (self.filters_[0] @ self._patches(maps)).reshape(-1, *maps.shape[1:])
             self.features_ = _by_chunks(self._features, images)
-        among = (self.features_.T @ self.features_).toarray()
+        among = map_chunks(self._similarities, images, _BATCH, self.n_jobs)
         self.regression_ = IndicatorRidge(among, codes, check_number(self.penalty, "penalty", positive=True))
         return self
 
@@ -189,7 +189,7 @@ class PCANet(_Histograms):
         for filters in self.filters_:
             maps = (filters @ self._patches(maps)).reshape(*maps.shape[:-2], -1, *maps.shape[-2:])
         codes = np.einsum("nfbhw,b->nfhw", (maps > 0).view(np.uint8), 1 << np.arange(self.filters, dtype=np.uint8))
-        return self._count(codes, 2**self.filters).sqrt()
+        return self._count(codes, 2**self.filters).sqrt().astype(np.float32)
 
     def _similarities(self, images: np.ndarray) -> Array:
-        return (self._features(images) @ self.features_).toarray()
+        return (self.features_.T @ self._features(images).T.toarray(order="C")).T

@@ -11,7 +11,7 @@ from ..charts import Chart
 from ..tables import ShownTable
 from .drawing import Drawing, canvas
 
-_COLUMN_INCHES = 3.45
+_COLUMN_INCHES, _MOST_IN_A_COLUMN = 3.45, 11
 _COLOURS = ("#000000", "#0072b2", "#d55e00", "#009e73", "#aa3377", "#996600", "#555555")  # none is pale in grey
 _MARKERS = "os^vDPX*<>p"
 
@@ -39,14 +39,19 @@ def agreement(cells: pd.DataFrame) -> Drawing:
 
 
 def line_chart(chart: Chart) -> Drawing:
-    """Panels one above another, as wide as one column of a paper. Markers and dashes tell the lines apart in grey."""
+    """As wide as one column of a paper, or both for many lines. Markers and dashes tell the lines apart in grey."""
     panels, names = list(chart.points.groupby("panel", sort=False)), list(dict.fromkeys(chart.points["line"]))
-    across = 2 if max(map(len, names)) <= 22 else 1
-    labels = [fill(name, 48) for name in names]
-    legend_height = 0.16 * -(-len("\n".join(labels).splitlines()) // across) + 0.1
-    figure = canvas(_COLUMN_INCHES, 1.9 * len(panels) + legend_height + 0.3 * bool(chart.caveats), *chart.caveats)
+    columns = 2 if len(names) > _MOST_IN_A_COLUMN else 1
+    across, labels = columns * (2 if max(map(len, names)) <= 22 else 1), [fill(name, 48) for name in names]
+    beside = columns if len(panels) % columns == 0 else 1
+    height = (
+        (0.7 + 1.2 * columns) * len(panels) / beside + 0.16 * -(-len("\n".join(labels).splitlines()) // across) + 0.1
+    )
+    figure = canvas(columns * _COLUMN_INCHES, height + 0.3 * bool(chart.caveats), *chart.caveats)
     handles = {}
-    for axes, (title, points) in zip(figure.subplots(len(panels), squeeze=False)[:, 0], panels, strict=True):
+    for axes, (title, points) in zip(
+        figure.subplots(len(panels) // beside, beside, squeeze=False).flat, panels, strict=True
+    ):
         for name, line in points.sort_values("x").groupby("line"):
             index = names.index(name)
             colour, dashes = _COLOURS[index % len(_COLOURS)], ("-", "--", "-.", ":")[index % 4]
