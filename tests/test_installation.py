@@ -50,7 +50,7 @@ def test_without_pytorch_the_layers_say_what_to_install_and_nothing_else_imports
 
 
 def test_the_python_examples_in_the_docs_run(root, save_pictures, cli):
-    save_pictures("my_faces")
+    shutil.copy(save_pictures("my_faces") / "s1" / "1.png", "new.png")
     cli("dataset=files dataset.path=my_faces", out="my_run")
     blocks = 0
     for page in [root / "README.md", *sorted((root / "docs").glob("*.md"))]:

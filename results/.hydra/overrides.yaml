@@ -1,2 +1,0 @@
-- table='6'
-- out=results
