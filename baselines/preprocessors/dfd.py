@@ -1,13 +1,14 @@
 """An adaptation of the discriminant face descriptor (Lei, Pietikainen and Li 2014) to small faces.
 
-A pixel's difference matrix D, of 9 x 8 entries, is linear in its 5 x 5 neighbourhood. So the scatter matrices
-follow from 25 x 25 ones, and filters and codebook fold into one small matrix for each cell. D is never formed.
+Its scatter matrices follow from those of the neighbourhoods, and filters and codebook fold into one small matrix for
+each cell. Arrays have the cells on their first axis.
 """
 
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csc_array
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
@@ -17,59 +18,78 @@ from whitening.base import ImageEstimator, in_form_of
 from whitening.core import Array
 from whitening.labels import encode_labels
 
+from .neighbourhoods import Cells, difference_operator
+
 _PASSES = 2
 _CODEBOOK_STEPS = 10
 _RIDGE = 1e-3
-_CHUNK_PIXELS = 2**11
+_CHUNK_PIXELS = 2**18
 
 
-def _difference_operator() -> Array:
-    """T of shape (9, 8, 25): column j of D = T @ neighbourhood is the patch at neighbour j less the centre's."""
-    basis = np.eye(25).reshape(5, 5, 25)
-    patches = [basis[i : i + 3, j : j + 3].reshape(9, 25) for i, j in np.ndindex(3, 3)]
-    return np.stack([patch - patches[4] for patch in patches[:4] + patches[5:]], axis=1)
+def _scatters(patches: Array, codes: np.ndarray) -> Array:
+    """The scatters (2, cells, 24, 24) between and within people, of patches (cells, 24, pixels, images)."""
+    rows, counts = patches.astype(np.float64).reshape(-1, len(codes)), np.bincount(codes)
+    rows -= rows.mean(axis=1, keepdims=True)
+    apart = (rows @ (np.eye(len(counts))[codes] / np.sqrt(counts))).reshape(len(patches), 24, -1)
+    between, rows = apart @ apart.mT, rows.reshape(len(patches), 24, -1)
+    return np.stack([between, rows @ rows.mT - between])
 
 
-_OPERATOR = _difference_operator()
-_AROUND, _CENTRE = [place for place in np.ndindex(3, 3) if place != (1, 1)], 12
+def _discriminants(scatters: Array, maps: Array, count: int) -> Array:
+    """The leading unit generalised eigenvectors, as rows, for the features `maps` (cells, size, columns, 24) @ patch.
+
+    Where nobody's images vary, as with one image a person, the scatter within people is taken as the identity.
+    """
+    flat, eye = maps.reshape(*maps.shape[:2], -1), np.eye(maps.shape[1])
+    both = (maps @ scatters[:, :, None]).reshape(2, *flat.shape) @ flat.mT
+    signal, noise = np.linalg.trace(both)[..., None, None]
+    root = np.linalg.inv(
+        np.linalg.cholesky(np.where(noise > 1e-9 * signal, both[1] + _RIDGE * noise / len(eye) * eye, eye))
+    )
+    vectors = np.linalg.eigh(root @ both[0] @ root.mT).eigenvectors.mT[:, ::-1][:, :count] @ root
+    return vectors / np.linalg.norm(vectors, axis=2, keepdims=True)
 
 
-def _discriminants(between: Array, within: Array | None, maps: Array, count: int) -> Array:
-    """The leading unit generalised eigenvectors of the scatters of `maps` (size, columns, 25) @ neighbourhood."""
-
-    def scatter(of_neighbourhoods: Array) -> Array:
-        return (maps @ of_neighbourhoods).reshape(len(maps), -1) @ maps.reshape(len(maps), -1).T
-
-    root = np.eye(len(maps))
-    if within is not None and np.trace(noise := scatter(within)) > 1e-9 * np.trace(scatter(between)):
-        root = np.linalg.inv(np.linalg.cholesky(noise + _RIDGE * np.trace(noise) / len(noise) * root))
-    vectors = root.T @ np.linalg.eigh(root @ scatter(between) @ root.T).eigenvectors[:, ::-1][:, :count]
-    return vectors / np.linalg.norm(vectors, axis=0)
+def _projections(scatters: Array, filters: int, weights: int) -> Array:
+    """The maps (cells, filters * weights, 24) from a patch to W' D V."""
+    operator, v = difference_operator(), np.tile(np.eye(8), (scatters.shape[1], 1, 1))
+    for _ in range(_PASSES):
+        w = _discriminants(scatters, v[:, None] @ operator, filters)
+        filtered = w[:, None] @ operator.swapaxes(0, 1)  # (cells, 8, filters, 24)
+        v = _discriminants(scatters, filtered, weights)
+    return (v[:, None] @ filtered.swapaxes(1, 2)).reshape(len(v), -1, 24)
 
 
 def _best(scores: Array) -> np.ndarray:
-    """The argmax down the columns of float32 scores (words, points), which are overwritten.
+    """The best word for each point, from float32 scores (cells, words, points), which are overwritten.
 
     Each word's number takes the place of its score's last bits, since NumPy's maximum is several times as quick.
     """
-    bits, mask = scores.view(np.int32), (1 << (len(scores) - 1).bit_length()) - 1
+    words = scores.shape[1]
+    bits, mask = scores.view(np.int32), (1 << (words - 1).bit_length()) - 1
     bits &= ~mask
-    bits |= np.arange(len(scores), dtype=np.int32)[:, None]
-    return scores.max(axis=0).view(np.int32) & mask
+    bits |= np.arange(words, dtype=np.int32)[:, None]
+    return scores.max(axis=1).view(np.int32) & mask
 
 
-def _codebook(points: Array, size: int, rng: np.random.RandomState) -> Array:
-    """A few steps of k-means from some of the points (d, n), chosen at random."""
-    centres = points.T[rng.choice(points.shape[1], size, replace=points.shape[1] < size)]
-    points, words = np.vstack([points, np.ones_like(points[0])]), np.arange(size, dtype=np.int32)[:, None]
-    sums, before = np.zeros((size, len(points)), np.float32), np.full(points.shape[1], -1, np.int32)
+def _histograms(nearest: np.ndarray, words: int) -> np.ndarray:
+    """The counts (images, cells, words) of the words (cells, pixels, images)."""
+    firsts = words * np.arange(len(nearest) * nearest.shape[2]).reshape(-1, 1, len(nearest)).T
+    return np.bincount((firsts + nearest).ravel(), minlength=firsts.size * words).reshape(-1, len(nearest), words)
+
+
+def _codebooks(points: Array, words: int, rng: np.random.RandomState) -> Array:
+    """A few steps of k-means in each cell, from some of its points (cells, n, d), chosen at random."""
+    cells, n, _ = points.shape
+    centres = np.array([some[rng.choice(n, words, replace=n < words)] for some in points])
+    points = np.dstack([points, ones := np.ones((cells, n), np.float32)])
+    columns, each = points.mT.copy(), np.arange(ones.size + 1, dtype=np.int32)
+    firsts = words * each[:cells, None]
     for _ in range(_CODEBOOK_STEPS):
-        nearest = _best(np.hstack([centres, np.vecdot(centres, centres)[:, None] / -2]) @ points)
-        moved = np.flatnonzero(nearest != before)  # few, after the first steps
-        changes = (nearest[moved] == words).view(np.int8) - (before[moved] == words).view(np.int8)
-        sums += changes.astype(np.float32) @ points.take(moved, axis=1).T
-        before = nearest
-        np.divide(sums[:, :-1], sums[:, -1:], out=centres, where=sums[:, -1:] > 0)
+        nearest = _best(np.dstack([centres, np.vecdot(centres, centres) / -2]) @ columns)
+        members = csc_array((ones.ravel(), (firsts + nearest).ravel(), each), shape=(cells * words, ones.size))
+        sums = (members @ points.reshape(ones.size, -1)).reshape(cells, words, -1)
+        np.divide(sums[..., :-1], sums[..., -1:], out=centres, where=sums[..., -1:] > 0)
     return centres
 
 
@@ -108,79 +128,30 @@ class DFD(TransformerMixin, ImageEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn each cell's filters and codebook."""
         images = self._validate(X, reset=True)
-        classes, codes = encode_labels(y, len(images))
-        words, rng = check_count(self.words, "words"), check_random_state(self.random_state)
+        codes, rng = encode_labels(y, len(images))[1], check_random_state(self.random_state)
+        sizes = resolve_rank(self.filters, 9, "filters"), resolve_rank(self.weights, 8, "weights")
+        words = check_count(self.words, "words")
+        self.cells_ = Cells(images.shape[1:], parse_size(self.grid, "grid"))
         self.scale_ = float(np.abs(images).max()) or 1.0
-        self.projections_, self.codebooks_ = [], []
-        for cell in self._cells(self._pad(images)):
-            patches = self._neighbourhoods(cell)
-            patches /= patches[_CENTRE].copy()
-            patches[_CENTRE] = 0
-            projection = self._learn_projection(patches, codes, len(classes) < len(images)).astype(np.float32)
-            self.projections_.append(projection)
-            self.codebooks_.append(_codebook(projection @ patches.reshape(25, -1), words, rng))
+        images = images / self.scale_
+        scatters = [_scatters(values[:, :24] / values[:, 24:], codes) for _, values in self.cells_.batches(images)]
+        self.projections_ = _projections(np.concatenate(scatters, axis=1), *sizes).astype(np.float32)
+        codebooks = []
+        for cells, values in self.cells_.batches(images):
+            patches = (values[:, :24] / values[:, 24:]).reshape(len(values), 24, -1)
+            codebooks.append(_codebooks(patches.mT @ self.projections_[cells].mT, words, rng))
+        self.codebooks_ = np.concatenate(codebooks)
         return self
 
     def transform(self, X: ArrayLike) -> Array:
         """Count each cell's pixels by their nearest word."""
         check_is_fitted(self)
         images = self._validate(X, reset=False)
-        rules = [codebook @ projection for projection, codebook in zip(self.projections_, self.codebooks_, strict=True)]
-        for rule, codebook in zip(rules, self.codebooks_, strict=True):
-            rule[:, _CENTRE] = np.vecdot(codebook, codebook) / -2  # times the norm, in place of dividing by it
-        counts = np.empty((len(images), len(rules), self.words))
-        size = max(1, _CHUNK_PIXELS * len(rules) // images[0].size)
+        # The offsets multiply the norm, in place of dividing the differences by it.
+        rules = np.dstack([self.codebooks_ @ self.projections_, np.vecdot(self.codebooks_, self.codebooks_) / -2])
+        counts, size = np.empty((len(images), *rules.shape[:2])), max(1, _CHUNK_PIXELS // images[0].size)
         for start in range(0, len(images), size):
-            n = len(some := images[start : start + size])
-            for index, (cell, rule) in enumerate(zip(self._cells(self._pad(some)), rules, strict=True)):
-                bins = _best(rule @ self._neighbourhoods(cell).reshape(25, -1)).reshape(-1, n) + self.words * np.arange(
-                    n
-                )
-                counts[start : start + n, index] = np.bincount(bins.ravel(), minlength=n * self.words).reshape(n, -1)
+            for cells, values in self.cells_.batches(images[start : start + size] / self.scale_):
+                nearest = _best(rules[cells] @ values.reshape(len(values), 25, -1)).reshape(values[:, 0].shape)
+                counts[start : start + size, cells] = _histograms(nearest, rules.shape[1])
         return in_form_of(X, counts)
-
-    def _pad(self, images: Array) -> Array:
-        """(2, h + 4, w + 4, n): the pixels, mirrored at the border, and the norm of each one's D.
-
-        With the image index last, cutting neighbourhoods is a few long copies.
-        """
-        (h, w), margin = images.shape[1:], ((2, 2), (2, 2), (0, 0))
-        pixels = np.pad((images / self.scale_).transpose(1, 2, 0).astype(np.float32, order="C"), margin, "symmetric")
-        steps: Any = sum(np.square(pixels[i : i + h + 2, j : j + w + 2] - pixels[1:-1, 1:-1]) for i, j in _AROUND)
-        steps = steps[:-2] + steps[1:-1] + steps[2:]
-        return np.stack([pixels, np.pad(np.sqrt(steps[:, :-2] + steps[:, 1:-1] + steps[:, 2:]) + 1e-6, margin)])
-
-    def _cells(self, padded: Array) -> list[Array]:
-        """Each cell with its margin. An image narrower than the grid gets one cell for each pixel."""
-        rows, columns = (
-            np.linspace(0, side - 4, min(count, side - 4) + 1).astype(int)
-            for side, count in zip(padded.shape[1:3], parse_size(self.grid, "grid"), strict=True)
-        )
-        return [
-            padded[:, rows[i] : rows[i + 1] + 4, columns[j] : columns[j + 1] + 4]
-            for i, j in np.ndindex(len(rows) - 1, len(columns) - 1)
-        ]
-
-    @staticmethod
-    def _neighbourhoods(cell: Array) -> Array:
-        """(25, pixels, n): each neighbourhood less its centre, in whose place stands the norm of its D."""
-        centres, norms = cell[:, 2:-2, 2:-2]
-        windows = np.lib.stride_tricks.sliding_window_view(cell[0], centres.shape[:2], axis=(0, 1))
-        values = np.subtract(np.moveaxis(windows, 2, 4), centres, order="C")
-        values[2, 2] = norms
-        return values.reshape(25, -1, cell.shape[3])
-
-    def _learn_projection(self, patches: Array, codes: np.ndarray, has_within: bool) -> Array:
-        """The map (filters * weights, 25) from a neighbourhood to W' D V."""
-        rows, counts = patches.reshape(-1, len(codes)).astype(np.float64), np.bincount(codes)
-        rows -= rows.mean(axis=1, keepdims=True)
-        apart = (rows @ (np.eye(len(counts))[codes] / np.sqrt(counts))).reshape(25, -1)
-        between, rows = apart @ apart.T, rows.reshape(25, -1)
-        within = rows @ rows.T - between if has_within else None
-        filters, weights = resolve_rank(self.filters, 9, "filters"), resolve_rank(self.weights, 8, "weights")
-        v: Array = np.eye(8)
-        for _ in range(_PASSES):
-            w = _discriminants(between, within, v.T @ _OPERATOR, filters)
-            filtered = w.T @ _OPERATOR.swapaxes(0, 1)  # (8, filters, 25)
-            v = _discriminants(between, within, filtered, weights)
-        return (v.T @ filtered.swapaxes(0, 1)).reshape(-1, 25)

@@ -76,11 +76,21 @@ def test_dfd_matches_the_recipe_with_explicit_difference_matrices(faces):
         v = best(between.mT @ w, within.mT @ w, 4)
     responses = (w.T @ d @ v).reshape(-1, 20)
     windows = np.lib.stride_tricks.sliding_window_view(padded, (5, 5), axis=(1, 2)).reshape(-1, 25)
-    ours = windows @ model.projections_[0].T / norms.reshape(-1, 1)
+    ours = np.delete(windows - windows[:, [12]], 12, axis=1) @ model.projections_[0].T / norms.reshape(-1, 1)
     responses *= np.sign((responses * ours).sum(axis=0))
     assert_allclose(ours, responses, atol=1e-3)
     words = np.linalg.norm(responses[:, None] - model.codebooks_[0], axis=2).argmin(axis=1).reshape(30, -1)
     assert np.abs(model.transform(images)[:, 0] - [np.bincount(row, minlength=8) for row in words]).sum() <= 6
+
+
+def test_dfd_gives_each_of_unequal_cells_its_own_filters_and_pixels(faces):
+    images, labels = faces.images[:30].copy(), faces.codes[:30]
+    before = DFD((3, 5), random_state=0).fit(images, labels)
+    images[:, -1, -1] = images[:, -1, -2]
+    after = DFD((3, 5), random_state=0).fit(images, labels)
+    changed = np.abs(np.abs(before.projections_) - np.abs(after.projections_)).max(axis=(1, 2)) > 1e-3
+    assert np.flatnonzero(changed).tolist() == [14]
+    assert (after.transform(images).sum(axis=2) == np.outer([5, 5, 6], [2, 2, 3, 2, 3]).ravel()).all()
 
 
 def test_dfd_counts_every_pixel_with_one_image_a_person(faces):
