@@ -42,11 +42,12 @@ class _Points:
         self.lengths = np.vecdot(self.rows, self.rows)
         self.gram = self.rows @ self.rows.T if len(rows) < 2 * rows.shape[1] else None
 
-    def squared_distances(self, mixtures: Array) -> Array:
-        """From centres given as mixtures (runs, k, n) of the points, to the points: (runs, k, n)."""
-        flat = mixtures.reshape(-1, len(self.rows))
-        products = flat @ self.rows @ self.rows.T if self.gram is None else flat @ self.gram
-        return (np.vecdot(products, flat)[:, None] - 2 * products + self.lengths).reshape(mixtures.shape)
+    def products(self, weights: Array) -> Array:
+        """Between weighted sums (runs, k, n) of the points, and the points: (runs, k, n)."""
+        used = np.flatnonzero(weights.any(axis=(0, 1)))
+        flat = weights.take(used, axis=2).reshape(-1, len(used)).astype(np.float64)
+        products = flat @ self.rows[used] @ self.rows.T if self.gram is None else flat @ self.gram[used]
+        return products.reshape(weights.shape)
 
     def squared_distances_from(self, chosen: np.ndarray) -> Array:
         """From the points with the indices `chosen` (runs, m) to all: (runs, m, n)."""
@@ -74,19 +75,21 @@ def lloyd(points: _Points, starts: np.ndarray) -> tuple[np.ndarray, Array]:
     runs, k = starts.shape
     partitions, squares = np.full((runs, len(points.rows)), -1), np.empty((runs, len(points.rows)))
     active, distances = np.arange(runs), points.squared_distances_from(starts)
+    sums, clusters = np.zeros_like(distances), np.arange(k)[:, None]  # each cluster's sum, times each point
     for _ in range(_MOST_STEPS):
         nearest, gaps = distances.argmin(axis=1), distances.min(axis=1)
-        members = nearest[:, None, :] == np.arange(k)[:, None]
+        members = nearest[:, None] == clusters
         for run, empty in np.argwhere(~members.any(axis=2)):  # an empty cluster takes the worst-placed point
             crowded = members[run].sum(axis=1)[nearest[run]] > 1
             point = np.where(crowded, gaps[run], -np.inf).argmax()
             nearest[run, point], members[run, :, point] = empty, np.arange(k) == empty
-        going = (nearest != partitions[active]).any(axis=1)
+        moves = np.subtract(members, partitions[active, None] == clusters, dtype=np.int8)  # few, after the first steps
         partitions[active], squares[active] = nearest, gaps
-        active, members = active[going], members[going]
-        if not len(active):
+        if not (going := moves.any(axis=(1, 2))).any():
             break
-        distances = points.squared_distances(members / members.sum(axis=2, keepdims=True))
+        active, members, sums = active[going], members[going], sums[going] + points.products(moves[going])
+        sizes = members.sum(axis=2, keepdims=True)
+        distances = np.vecdot(sums, members)[..., None] / sizes**2 - sums * (2 / sizes) + points.lengths
     return partitions, squares
 
 

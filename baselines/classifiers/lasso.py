@@ -81,16 +81,16 @@ class BatchLasso:
         """
         return self.solve(codes @ self.gram - weighted_errors @ self.atoms.T, tol, state)
 
-    def solve_weighted(self, probes: Array, weights: Array, state: Array, tol: float) -> Array:
+    def solve_weighted(self, probes: Array, weights: Array, state: Array, errors: Array, tol: float) -> Array:
         """The final state for the loss 1/2 sum(w (A x - y)^2), with weights in [0, 1] that differ between probes.
 
         Majorisation steps with Nesterov's momentum reach it without forming a Gram matrix for each probe.
+        `errors` are those of `state`, and are overwritten.
         """
         state, active = state.copy(), np.arange(len(state))
         codes = ahead = self.code(state)
         age = np.zeros((len(state), 1))
         for _ in range(_MOST_WEIGHTED_STEPS):
-            errors = self.errors(ahead, probes)
             errors *= weights
             state[active] = self.descend(ahead, errors, state[active], tol)
             new = self.code(state[active])
@@ -104,4 +104,5 @@ class BatchLasso:
                 active, codes, ahead, age, probes, weights = (
                     array[going] for array in (active, codes, ahead, age, probes, weights)
                 )
+            errors = self.errors(ahead, probes)
         return state

@@ -10,8 +10,9 @@ from whitening.arguments import Size, check_count, check_number
 from whitening.core import Array
 from whitening.filters import unit_length
 
+from ..subspace import principal_subspace
 from .lasso import precision_for
-from .regression import RegressionClassifier, ridge_projector
+from .regression import RegressionClassifier
 from .singular_values import clip_singular_values, nuclear_norms, right_vectors
 
 #: A step's thresholding errs by a fraction of its slack, and so by less than ADMM's own tolerance.
@@ -68,39 +69,54 @@ class NMR(RegressionClassifier):
         check_number(self.tol, "tol")
         self.n_iter_ = check_count(self.max_iter, "max_iter")
         ratio = check_number(self.penalty, "penalty", positive=True) / check_number(self.mu, "mu", positive=True)
-        self.projector_: Array = ridge_projector(self.atoms_, ratio).astype(precision_for(self.atoms_))
-        self.quick_atoms_ = self.atoms_.astype(self.projector_.dtype)
+        subspace = principal_subspace(self.atoms_, "none")
+        self.spread_ = subspace.singular_values
+        self.axes_: Array = subspace.combine(np.eye(len(self.spread_))).astype(precision_for(self.atoms_))
+        self.to_codes_ = (subspace.scores / (self.spread_**2 + ratio)).T
+        self.shrinkage_ = (self.spread_**2 / (self.spread_**2 + ratio)).astype(self.axes_.dtype)
 
     def _as_matrices(self, rows: Array) -> Array:
         return rows.reshape(-1, *sorted(self.image_shape_ or (), reverse=True))
 
     def _code(self, probes: Array) -> Array:
-        (n, d), atoms, mu = self.atoms_.shape, self.quick_atoms_, float(self.mu)
-        result, active, probes = np.empty((len(probes), n)), np.arange(len(probes)), probes.astype(atoms.dtype)
-        error, dual, lengths = -probes, np.zeros_like(probes), _lengths(probes)  # the paper's E, and its Z / mu
-        for step in range(self.max_iter):
-            result[active] = codes = (probes + error - dual) @ self.projector_.T
-            fit = codes @ atoms
-            target = fit - probes + dual
-            matrices = self._as_matrices(mu * target)
-            if not step:
-                bases = right_vectors(matrices)
-            new_dual = clip_singular_values(matrices, bases, _SLACK * self.tol * np.sqrt(d)).reshape(target.shape) / mu
-            new_error = target - new_dual
+        """ADMM on `mu` times the probes, so that the threshold is one and `dual` is the paper's Z.
 
-            size = np.max([_lengths(fit), _lengths(new_error), lengths], axis=0)
-            done = _lengths(new_dual - dual) <= self.tol * (np.sqrt(d) + size)
-            if done.any():  # the dual test costs two products with the atoms, so it waits for the primal one
-                drift = mu * _lengths((new_error[done] - error[done]) @ atoms.T)
-                done[done] = drift <= self.tol * (np.sqrt(n) + mu * _lengths(new_dual[done] @ atoms.T))
-            error, dual = new_error, new_dual
+        Along the training images' axes the ridge regression is a scaling, and the dual test needs no more products.
+        """
+        (n, d), axes, mu = self.atoms_.shape, self.axes_, float(self.mu)
+        result, active, probes = (
+            np.zeros((len(probes), len(axes))),
+            np.arange(len(probes)),
+            (mu * probes).astype(axes.dtype),
+        )
+        dual, lengths = np.zeros_like(probes), _lengths(probes)
+        aim, dual_on_axes = np.zeros((2, *result.shape), axes.dtype)  # aim is y + E - Z, and E starts at -y
+        for step in range(self.max_iter):
+            result[active], fit_on_axes = aim, aim * self.shrinkage_
+            fit = fit_on_axes @ axes
+            target = fit - probes
+            target += dual
+            if not step:
+                bases = right_vectors(self._as_matrices(target))
+            new_dual = clip_singular_values(self._as_matrices(target), bases, _SLACK * self.tol * np.sqrt(d)).reshape(
+                fit.shape
+            )
+            error, change = np.subtract(target, new_dual, out=target), np.subtract(new_dual, dual, out=dual)
+            size = np.max([_lengths(fit), _lengths(error), lengths], axis=0)
+            done = _lengths(change) <= self.tol * (mu * np.sqrt(d) + size)
+
+            new_aim = (probes + error - new_dual) @ axes.T
+            change_on_axes = (fit_on_axes - dual_on_axes - new_aim) / 2
+            drift = new_aim - aim + change_on_axes  # of E
+            aim, dual, dual_on_axes = new_aim, new_dual, dual_on_axes + change_on_axes
+            done &= _lengths(drift * self.spread_) <= self.tol * (np.sqrt(n) + _lengths(dual_on_axes * self.spread_))
             if done.all():
                 break
             if done.any():
-                active, probes, lengths, error, dual, bases = (
-                    array[~done] for array in (active, probes, lengths, error, dual, bases)
+                active, probes, lengths, aim, dual, dual_on_axes, bases = (
+                    array[~done] for array in (active, probes, lengths, aim, dual, dual_on_axes, bases)
                 )
-        return result
+        return result @ self.to_codes_ / mu
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The class of each probe."""

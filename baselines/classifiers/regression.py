@@ -91,14 +91,6 @@ class RegressionClassifier(ScoringClassifier):
         return np.split(rows, self.starts_[1:])
 
 
-def ridge_projector(atoms: Array, penalty: float) -> Array:
-    """M of shape (N, d) such that `probes @ M.T` minimises |y - A x|^2 + penalty |x|^2."""
-    n, d = atoms.shape
-    if n <= d:
-        return np.linalg.inv(atoms @ atoms.T + penalty * np.eye(n)) @ atoms
-    return atoms @ np.linalg.inv(atoms.T @ atoms + penalty * np.eye(d))
-
-
 class LRC(RegressionClassifier):
     """Linear regression classification (Naseem, Togneri and Bennamoun 2010): the nearest class subspace."""
 
@@ -126,7 +118,12 @@ class CRC(RegressionClassifier):
 
     def _prepare(self) -> None:
         super()._prepare()
-        self.projector_ = ridge_projector(self.atoms_, check_number(self.penalty, "penalty", positive=True))
+        atoms, penalty = self.atoms_, check_number(self.penalty, "penalty", positive=True)
+        n, d = atoms.shape
+        if n <= d:
+            self.projector_ = np.linalg.inv(atoms @ atoms.T + penalty * np.eye(n)) @ atoms
+        else:
+            self.projector_ = atoms @ np.linalg.inv(atoms.T @ atoms + penalty * np.eye(d))
 
     def _code(self, probes: Array) -> Array:
         return probes @ self.projector_.T

@@ -66,14 +66,13 @@ class RSC(SRC):
 
     def _solve(self, probes: Array) -> Array:
         state, pixels = super()._solve(probes), probes.astype(self.lasso_.atoms.dtype)
-        codes = np.full(state.shape, 1 / state.shape[1])  # the first errors are against the mean training image
         place = max(1, int(self.inliers * pixels.shape[1])) - 1
-        for _ in range(self.rounds):
-            squares = np.square(self.lasso_.errors(codes, pixels))
+        for done in range(self.rounds):
+            errors = self.lasso_.errors(self.lasso_.code(state), pixels)
+            squares = np.square(errors if done else self.lasso_.atoms.mean(axis=0) - pixels)  # first, the mean image's
             middle = np.maximum(np.partition(squares, place, axis=1)[:, place, None], _TINY)
             weights = 1 / (1 + np.exp(np.minimum(self.steepness * (squares / middle - 1), _LARGEST_EXPONENT)))
-            state = self.lasso_.solve_weighted(pixels, weights, state, self.tol)
-            codes = self.lasso_.code(state)
+            state = self.lasso_.solve_weighted(pixels, weights, state, errors, self.tol)
         return state
 
 
@@ -135,4 +134,4 @@ class HQMultiplicative(_HalfQuadratic):
         self.rounds = rounds
 
     def _round(self, probes: Array, codes: Array, errors: Array, state: Array) -> Array:
-        return self.lasso_.solve_weighted(probes, welsch_weights(errors), state, self.tol)
+        return self.lasso_.solve_weighted(probes, welsch_weights(errors), state, errors, self.tol)

@@ -31,8 +31,8 @@ def _scatters(patches: Array, codes: np.ndarray) -> Array:
     rows, counts = patches.astype(np.float64).reshape(-1, len(codes)), np.bincount(codes)
     rows -= rows.mean(axis=1, keepdims=True)
     apart = (rows @ (np.eye(len(counts))[codes] / np.sqrt(counts))).reshape(len(patches), 24, -1)
-    between, rows = apart @ apart.mT, rows.reshape(len(patches), 24, -1)
-    return np.stack([between, rows @ rows.mT - between])
+    between, total = (part @ part.mT for part in (apart, rows.reshape(len(patches), 24, -1)))
+    return np.stack([between, total - between])
 
 
 def _discriminants(scatters: Array, maps: Array, count: int) -> Array:
@@ -52,7 +52,8 @@ def _discriminants(scatters: Array, maps: Array, count: int) -> Array:
 
 def _projections(scatters: Array, filters: int, weights: int) -> Array:
     """The maps (cells, filters * weights, 24) from a patch to W' D V."""
-    operator, v = difference_operator(), np.tile(np.eye(8), (scatters.shape[1], 1, 1))
+    operator = difference_operator()
+    v: Array = np.tile(np.eye(8), (scatters.shape[1], 1, 1))
     for _ in range(_PASSES):
         w = _discriminants(scatters, v[:, None] @ operator, filters)
         filtered = w[:, None] @ operator.swapaxes(0, 1)  # (cells, 8, filters, 24)

@@ -38,13 +38,13 @@ class Probes:
     @property
     def _few(self) -> bool:
         """Whether copying the probes out costs less than working on the whole dataset."""
-        return self.rows is None or 2 * len(self.rows) < len(self.pool.images)
+        return self.rows is not None and 2 * len(self.rows) < len(self.pool.images)
 
     def mapped(self, weights: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         """`x @ weights.T + offsets` for each probe x."""
         images = self.images if self._few else self.pool.images
         result = images.reshape(len(images), -1) @ weights.T
-        return (result if self._few else result[self.rows]) + offsets
+        return (result if self._few or self.rows is None else result[self.rows]) + offsets
 
     def choices(self, weights: np.ndarray, offsets: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """`choices_from(x @ weights.T + offsets, own)`, exactly as double precision gives them.
@@ -52,16 +52,17 @@ class Probes:
         This product is half of a sweep's time in double precision, and single precision is over twice as quick. Any
         probe for which its worst-case error could matter is scored again in double.
         """
-        if self.rows is None or self._few:
+        if self._few:
             return choices_from(self.mapped(weights, offsets), own)
+        rows = np.arange(len(own)) if self.rows is None else self.rows
         classes, largest = len(weights), np.sqrt(np.vecdot(weights, weights).max())
         with np.errstate(over="ignore", invalid="ignore"):
             single, lengths = self.pool.single
             padded = np.zeros((classes + -classes % 8, single.shape[1]), np.float32)  # BLAS likes whole registers
             padded[:classes] = weights
-            scores = (padded @ single.T)[:classes].take(self.rows, axis=1)
+            scores = (padded @ single.T)[:classes].take(rows, axis=1)
             scores += offsets.astype(np.float32)[:, None]
-            lengths = lengths[self.rows]
+            lengths = lengths[rows]
             error = _SINGLE_EPS * ((single.shape[1] + 4) * largest * lengths + 4 * np.abs(offsets).max())
             mine = scores[own, np.arange(len(own))]
             reached = scores >= np.array([scores.max(axis=0) - error, mine - error, mine + error], np.float32)[:, None]
@@ -70,7 +71,7 @@ class Probes:
         best, in_top_two = (np.arange(classes, dtype=np.float32) @ reached[0]).astype(np.intp), maybe_ahead <= 2
         settled = (near_top == 1) & (in_top_two | (surely_ahead > 1))
         doubtful = ~(settled & (lengths > 1e-15) & (lengths < 1e15) & (1e-15 < largest < 1e15))
-        again = self.pool.images[self.rows[doubtful]].reshape(-1, single.shape[1])
+        again = self.pool.images[rows[doubtful]].reshape(-1, single.shape[1])
         best[doubtful], in_top_two[doubtful] = choices_from(again @ weights.T + offsets, own[doubtful])
         return best, in_top_two
 
