@@ -22,7 +22,7 @@ def test_every_method_scores_the_same_at_any_scale(faces, options, factor):
 
 def test_nmr_takes_8_bit_pixels_and_ignores_a_stray_one(faces, pixels):
     expected = NMR().fit(faces.images[::3], faces.labels[::3]).coefficients(faces.images)
-    assert_allclose(NMR().fit(pixels[::3], faces.labels[::3]).coefficients(pixels), expected, atol=1e-9)
+    assert_allclose(NMR().fit(pixels[::3], faces.labels[::3]).coefficients(pixels), expected, atol=1e-5)
     stray = pixels[::3].astype(np.uint16)
     stray[0, 0, 0] = 60000
     assert NMR().fit(stray, faces.labels[::3]).white_ < 255

@@ -123,8 +123,8 @@ class LBP(_Histograms):
 class PCANet(_Histograms):
     """PCANet (Chan et al. 2015): two stages of PCA filters, whose signs are the bits of a code.
 
-    Where the article has an SVM or χ², ridge regression names the person from the histograms' square roots, which is
-    better from few images. With `log`, the filters see the logarithm of brightness.
+    Where the article has an SVM or χ², ridge regression names the person from the histograms' square roots. With
+    `log`, the filters see the logarithm of brightness.
     """
 
     def __init__(

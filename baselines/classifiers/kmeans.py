@@ -84,7 +84,7 @@ def lloyd(points: _Points, starts: np.ndarray) -> tuple[np.ndarray, Array]:
             point = np.where(crowded, gaps[run], -np.inf).argmax()
             nearest[run, point], members[run, :, point] = empty, np.arange(k) == empty
         moves = np.subtract(members, partitions[active, None] == clusters, dtype=np.int8)  # few, after the first steps
-        partitions[active], squares[active] = nearest, gaps
+        partitions[active], squares[active] = nearest, gaps.clip(0)
         if not (going := moves.any(axis=(1, 2))).any():
             break
         active, members, sums = active[going], members[going], sums[going] + points.products(moves[going])
@@ -129,7 +129,7 @@ class KMeans(ClusterMixin, ImageEstimator):
             starts = _plus_plus(points, runs, k, rng)
         partitions, squares = lloyd(points, starts)
         keep = check_choice(self.keep, "keep", ("all", "lowest_cost", "least_distance"))
-        best = (np.sqrt(squares.clip(0)) if keep == "least_distance" else squares).sum(axis=1).argmin()
+        best = (np.sqrt(squares) if keep == "least_distance" else squares).sum(axis=1).argmin()
         self.starts_, self.labels_, self.inertia_ = starts, partitions[best], float(squares[best].sum())
         self.partitions_ = partitions if keep == "all" else self.labels_[None]
         self.cluster_centers_ = class_means(rows, self.labels_)

@@ -84,13 +84,10 @@ class NMR(RegressionClassifier):
         Along the training images' axes the ridge regression is a scaling, and the dual test needs no more products.
         """
         (n, d), axes, mu = self.atoms_.shape, self.axes_, float(self.mu)
-        result, active, probes = (
-            np.zeros((len(probes), len(axes))),
-            np.arange(len(probes)),
-            (mu * probes).astype(axes.dtype),
-        )
+        probes, slack = (mu * probes).astype(axes.dtype), _SLACK * self.tol * np.sqrt(d)
+        result, active = np.zeros((len(probes), len(axes))), np.arange(len(probes))
         dual, lengths = np.zeros_like(probes), _lengths(probes)
-        aim, dual_on_axes = np.zeros((2, *result.shape), axes.dtype)  # aim is y + E - Z, and E starts at -y
+        aim, dual_on_axes = np.zeros((2, *result.shape), axes.dtype)  # y + E - Z on the axes; E starts at -y
         for step in range(self.max_iter):
             result[active], fit_on_axes = aim, aim * self.shrinkage_
             fit = fit_on_axes @ axes
@@ -98,15 +95,13 @@ class NMR(RegressionClassifier):
             target += dual
             if not step:
                 bases = right_vectors(self._as_matrices(target))
-            new_dual = clip_singular_values(self._as_matrices(target), bases, _SLACK * self.tol * np.sqrt(d)).reshape(
-                fit.shape
-            )
+            new_dual = clip_singular_values(self._as_matrices(target), bases, slack).reshape(fit.shape)
             error, change = np.subtract(target, new_dual, out=target), np.subtract(new_dual, dual, out=dual)
             size = np.max([_lengths(fit), _lengths(error), lengths], axis=0)
             done = _lengths(change) <= self.tol * (mu * np.sqrt(d) + size)
 
             new_aim = (probes + error - new_dual) @ axes.T
-            change_on_axes = (fit_on_axes - dual_on_axes - new_aim) / 2
+            change_on_axes = (fit_on_axes - dual_on_axes - new_aim) / 2  # since the new aim is fit + Z - 2 new Z
             drift = new_aim - aim + change_on_axes  # of E
             aim, dual, dual_on_axes = new_aim, new_dual, dual_on_axes + change_on_axes
             done &= _lengths(drift * self.spread_) <= self.tol * (np.sqrt(n) + _lengths(dual_on_axes * self.spread_))

@@ -101,19 +101,27 @@ def test_a_planted_code_is_found_behind_an_occlusion(model):
     assert model.predict(probe) == 0
 
 
-def nmr_by_loop(atoms, probe, shape, tol):
-    solver = np.linalg.solve(atoms @ atoms.T + np.eye(len(atoms)), atoms)
+def nmr_by_loop(atoms, probe, shape, tol, mu=1):
+    solver = np.linalg.solve(atoms @ atoms.T + np.eye(len(atoms)) / mu, atoms)
     error, dual, norm = -probe, np.zeros_like(probe), np.linalg.norm
     for _ in range(40):
-        code = solver @ (probe + error - dual)
-        u, s, vt = np.linalg.svd((code @ atoms - probe + dual).reshape(shape), full_matrices=False)
-        before, error = error, (u * np.maximum(s - 1, 0) @ vt).ravel()
-        dual = dual + (gap := code @ atoms - probe - error)
-        if norm(gap) <= tol * (np.sqrt(len(probe)) + max(norm(code @ atoms), norm(error), norm(probe))) and norm(
-            atoms @ (error - before)
-        ) <= tol * (np.sqrt(len(atoms)) + norm(atoms @ dual)):
+        code = solver @ (probe + error - dual / mu)
+        u, s, vt = np.linalg.svd((code @ atoms - probe + dual / mu).reshape(shape), full_matrices=False)
+        before, error = error, (u * np.maximum(s - 1 / mu, 0) @ vt).ravel()
+        dual = dual + mu * (gap := code @ atoms - probe - error)
+        primal = norm(gap) <= tol * (np.sqrt(len(probe)) + max(norm(code @ atoms), norm(error), norm(probe)))
+        if primal and mu * norm(atoms @ (error - before)) <= tol * (np.sqrt(len(atoms)) + norm(atoms @ dual)):
             break
     return code
+
+
+@pytest.mark.parametrize("mu", [0.5, 4])
+def test_nmr_stops_where_the_papers_two_tests_do(faces, monkeypatch, mu):
+    monkeypatch.setattr("baselines.classifiers.nmr._SLACK", 0)
+    rows = faces.images.reshape(60, -1)
+    codes = [nmr_by_loop(rows[::3], probe, faces.images.shape[1:], 1e-2, mu) for probe in rows]
+    model = NMR(white=1, mu=mu, tol=1e-2).fit(faces.images[::3], faces.labels[::3])
+    assert_allclose(model.coefficients(faces.images), codes, atol=1e-4)
 
 
 @pytest.mark.parametrize("axes", [(0, 1, 2), (0, 2, 1)])
