@@ -132,10 +132,10 @@ def picture_database(
     return read_faces(source, size_option(resize, "resize"), Layout())
 
 
-def optional_mat_database(places: Sequence[str], *, path: str | None = None, **settings: Any) -> Faces:
+def optional_mat_database(places: Sequence[str], **settings: Any) -> Faces:
     """A `mat_database` that no paper used, at any of `places` or downloaded to the last. Its copies are left out."""
     with _optional():
-        return mat_database(places[-1], path=path or find(*places), **settings).without_copies()
+        return mat_database(next(filter(find, places), places[-1]), **settings).without_copies()
 
 
 @contextmanager

@@ -101,9 +101,10 @@ def test_with_no_network_the_message_says_what_to_put_where(database, server, tm
     assert not server.requests
 
 
-def test_a_local_file_is_checked_too(tmp_path, pixels, faces):
+@pytest.mark.parametrize(("name", "file"), [("yaleb", "YaleB_32x32.mat"), ("yalea", "Yale_64x64.mat")])
+def test_a_local_file_is_checked_too(tmp_path, pixels, faces, name, file):
     (tmp_path / "data").mkdir()
-    savemat(tmp_path / "data" / "YaleB_32x32.mat", {"fea": pixels, "gnd": faces.labels})
+    savemat(tmp_path / "data" / file, {"fea": pixels, "gnd": faces.labels})
     with pytest.raises(ValueError, match="fails its SHA-256 check"):
-        load_dataset("yaleb", download=False)
-    assert load_dataset("yaleb", path=str(tmp_path / "data"), download=False).caveat.startswith("Other data")
+        load_dataset(name, download=False)
+    assert load_dataset(name, path=str(tmp_path / "data"), download=False).caveat.startswith("Other data")
