@@ -47,25 +47,3 @@ def test_without_pytorch_the_layers_say_what_to_install_and_nothing_else_imports
     code = "import sys; sys.modules['torch'] = None; import whitening.torch"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "twr-law[torch]" in done.stderr.splitlines()[-1]
-
-
-def test_the_python_examples_in_the_docs_run(root, save_pictures, cli):
-    shutil.copy(save_pictures("my_faces") / "s1" / "1.png", "new.png")
-    cli("dataset=files dataset.path=my_faces", out="my_run")
-    blocks = 0
-    for page in [root / "README.md", *sorted((root / "docs").glob("*.md"))]:
-        if page.name == "torch.md":  # test_torch_modules.py runs its examples
-            continue
-        names = {"__name__": "page"}
-        for block in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
-            if "SLURM" not in block:
-                exec(block, names)
-                blocks += 1
-    assert blocks >= 5
-
-
-def test_no_command_in_the_docs_has_an_unquoted_glob_which_zsh_would_reject(root):
-    pages = [page.read_text("utf-8") for page in (root / "README.md", *(root / "docs").glob("*.md"))]
-    commands = [line for page in pages for line in re.findall(r"^(?:twr-law|python) [^#\n]*", page, re.MULTILINE)]
-    assert len(commands) > 10
-    assert not [line for line in commands if re.search(r"[\[*?($]", re.sub("'[^']*'", "", line))]

@@ -3,6 +3,7 @@
 import copy
 import io
 import pickle
+from inspect import signature
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from torch import nn  # noqa: E402
 from torch.testing import assert_close  # noqa: E402
 from torch.utils.data import DataLoader  # noqa: E402
 
+import whitening.torch  # noqa: E402
 from whitening.torch import LAW, TWR, DenseWhitening, LearnedWhitening  # noqa: E402
 
 LAYERS = [TWR, LAW, DenseWhitening, LearnedWhitening]
@@ -205,3 +207,11 @@ def test_a_bad_pixel_is_named_with_its_image(layer, value, word, images):
     images[2, 1, 5, 7] = value
     with pytest.raises(ValueError, match=rf"image 2 has {word} at pixel \(5, 7\)"):
         layer()(images)
+
+
+@pytest.mark.parametrize(("function", "name"), [("twr", "TWR"), ("law", "LAW"), ("dense_whitening", "DenseWhitening")])
+def test_function_estimator_and_layer_have_the_same_defaults(function, name):
+    forms = getattr(whitening, function), getattr(whitening, name), getattr(whitening.torch, name)
+    *others, layer = ({key: p.default for key, p in signature(form).parameters.items()} for form in forms)
+    assert layer
+    assert all(layer.items() <= other.items() for other in others)
