@@ -10,6 +10,7 @@ dimensions:
 rows:
   - {variant: 70% of the components, prep: [none, in], reducer: {use: pca2, dim: 0.7}}
   - {variant: 90% of the components, prep: [none, in], reducer: {use: pca2, dim: 0.9}}
+  - {variant: 90% of the components, reducer: {use: pca1, dim: 0.9}}
   - variant: a threshold of 3.5% of the largest value
     prep: {use: ulr, threshold: 0.035, relative: true}
     reducer: pca

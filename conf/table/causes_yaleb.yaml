@@ -11,7 +11,7 @@ rows:
   - variant: a threshold of 3.5% of the largest value
     prep: {use: ulr, threshold: 0.035, relative: true}
     reducer: [pca, pca1, pca2, pca2d]
-  - {variant: threshold 0.3, prep: {use: ulr, threshold: 0.3}, reducer: pca2}
+  - {variant: 90% of the components, prep: ulr, reducer: {use: pca2, dim: 0.9}}
   - {variant: half the components, prep: in, reducer: {use: pca2, dim: 0.5}}
   - {variant: all components, prep: in, reducer: {use: pca2, dim: 1.0}}
   - {variant: transposed images, dataset: {order: row}, prep: [none, in], reducer: {use: pca2d, dim: 1.0}}

@@ -16,7 +16,9 @@ def findings(tables: list[ShownTable]) -> list[str]:
     """A few sentences on the papers' tables, and one on the first table beyond them."""
     beyond = [table for table in tables if table.record.section == "beyond"]
     return _on_the_papers(tables) + [
-        f"{table.record.title}: {leader}" for table in beyond[:1] if (leader := leader_of(table))
+        f"Beyond the papers, in “{table.record.title}”, {leader}"
+        for table in beyond[:1]
+        if (leader := leader_of(table))
     ]
 
 
@@ -70,7 +72,10 @@ def leader_of(table: ShownTable) -> str:
     lines = [line for grid in table.grids if not grid.key for line in grid.lines]
     wins = Counter(line.name + line.mark for line in lines for entry in line.entries if entry.best)
     columns = sum(len(grid.columns) for grid in table.grids if not grid.key)
-    return next((f"{name} is best in {count} of {columns} columns." for name, count in wins.most_common(1)), "")
+    return "".join(
+        f"{name} has the best mean of {len({line.name for line in lines})} methods in {count} of {columns} columns."
+        for name, count in wins.most_common(1)
+    )
 
 
 def tallies(tables: list[ShownTable]) -> list[Grid]:
