@@ -45,7 +45,9 @@ def read_sheet(entry: Entry, layout: Layout) -> dict[str, Variable]:
         for index in (taken := [index for index in taken if layout.images in (None, headings[index])][:1]):
             variables[headings[index]] = find_listed(cells[:, index].tolist(), lines, entry)
         if not taken and (taken := _pixel_columns(headings, cells, lines, layout)):
-            variables["pixels"] = _numbers(cells[:, taken], lines)
+            pixels = _numbers(cells[:, taken], lines)
+            rows = slice(-1 if _ends_with_totals(pixels) else None)
+            variables["pixels"], cells = pixels[rows], cells[rows]
     except (InputError, csv.Error) as error:
         raise InputError(f"{entry.name}: {error}") from error
     others = sorted(set(range(len(headings))) - set(taken))
@@ -54,6 +56,11 @@ def read_sheet(entry: Entry, layout: Layout) -> dict[str, Variable]:
 
 def _holds_files(cells: list[str]) -> bool:
     return not _NUMBER.fullmatch(cells[0]) and _kind(cells) == "file"
+
+
+def _ends_with_totals(pixels: np.ndarray) -> bool:
+    """Whether the last row is a spreadsheet's sum of the others, as far as it may have been rounded."""
+    return len(pixels) > 3 and pixels[-1].any() and np.allclose(pixels[-1], pixels[:-1].sum(axis=0), rtol=1e-3)
 
 
 def _text(entry: Entry) -> str:

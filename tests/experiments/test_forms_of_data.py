@@ -111,6 +111,9 @@ def pixel_names(s):
 READ = {
     "a pair of .npy files": lambda s: s.npy(face_data=s.x, face_target=s.y),
     "a zip of that pair": lambda s: Path(shutil.make_archive("a", "zip", s.npy(data=s.x, target=s.y))).name,
+    "CSV with a row of totals": lambda s: "{} {}".format(
+        s.sheet([*np.c_[s.y, s.rows], ["Total", *s.rows.sum(axis=0)]], ["label", *pixel_names(s)]), s.shape
+    ),
     "HDF5": lambda s: s.h5(x=s.x, y=s.y),
     "tar": lambda s: Path(shutil.make_archive("a", "gztar", ".", s.pictures("s{p}/{s}.pgm"))).name,
     "a list": lambda s: s.listed("photos/{S}{P}.png,p{p}", "file,person"),
