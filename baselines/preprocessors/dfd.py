@@ -132,13 +132,13 @@ class DFD(TransformerMixin, ImageEstimator):
         codes, rng = encode_labels(y, len(images))[1], check_random_state(self.random_state)
         sizes = resolve_rank(self.filters, 9, "filters"), resolve_rank(self.weights, 8, "weights")
         words = check_count(self.words, "words")
-        self.cells_ = Cells(images.shape[1:], parse_size(self.grid, "grid"))
+        self.grid_ = parse_size(self.grid, "grid")
         self.scale_ = float(np.abs(images).max()) or 1.0
-        images = images / self.scale_
-        scatters = [_scatters(values[:, :24] / values[:, 24:], codes) for _, values in self.cells_.batches(images)]
+        images, grid = images / self.scale_, Cells(images.shape[1:], self.grid_)
+        scatters = [_scatters(values[:, :24] / values[:, 24:], codes) for _, values in grid.batches(images)]
         self.projections_ = _projections(np.concatenate(scatters, axis=1), *sizes).astype(np.float32)
         codebooks = []
-        for cells, values in self.cells_.batches(images):
+        for cells, values in grid.batches(images):
             patches = (values[:, :24] / values[:, 24:]).reshape(len(values), 24, -1)
             codebooks.append(_codebooks(patches.mT @ self.projections_[cells].mT, words, rng))
         self.codebooks_ = np.concatenate(codebooks)
@@ -151,8 +151,9 @@ class DFD(TransformerMixin, ImageEstimator):
         # The offsets multiply the norm, in place of dividing the differences by it.
         rules = np.dstack([self.codebooks_ @ self.projections_, np.vecdot(self.codebooks_, self.codebooks_) / -2])
         counts, size = np.empty((len(images), *rules.shape[:2])), max(1, _CHUNK_PIXELS // images[0].size)
+        grid = Cells(images.shape[1:], self.grid_)
         for start in range(0, len(images), size):
-            for cells, values in self.cells_.batches(images[start : start + size] / self.scale_):
+            for cells, values in grid.batches(images[start : start + size] / self.scale_):
                 nearest = _best(rules[cells] @ values.reshape(len(values), 25, -1)).reshape(values[:, 0].shape)
                 counts[start : start + size, cells] = _histograms(nearest, rules.shape[1])
         return in_form_of(X, counts)
