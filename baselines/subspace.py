@@ -26,6 +26,11 @@ class Subspace:
     weights: Array  # (r, n), or (r, d) where there is no basis
     basis: Array | None  # (n, d)
 
+    @property
+    def axes(self) -> Array:
+        """All of them, as (r, d)."""
+        return self.combine(np.eye(len(self.singular_values)))
+
     def combine(self, mixtures: Array) -> Array:
         """Combinations (m, k) of the first k axes, as (m, d)."""
         mixed = mixtures @ self.weights[: mixtures.shape[1]]

@@ -71,7 +71,7 @@ class NMR(RegressionClassifier):
         ratio = check_number(self.penalty, "penalty", positive=True) / check_number(self.mu, "mu", positive=True)
         subspace = principal_subspace(self.atoms_, "none")
         self.spread_ = subspace.singular_values
-        self.axes_: Array = subspace.combine(np.eye(len(self.spread_))).astype(precision_for(self.atoms_))
+        self.axes_: Array = subspace.axes.astype(precision_for(self.atoms_))
         self.to_codes_ = (subspace.scores / (self.spread_**2 + ratio)).T
         self.shrinkage_ = (self.spread_**2 / (self.spread_**2 + ratio)).astype(self.axes_.dtype)
 

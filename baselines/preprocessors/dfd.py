@@ -135,12 +135,12 @@ class DFD(TransformerMixin, ImageEstimator):
         self.grid_ = parse_size(self.grid, "grid")
         self.scale_ = float(np.abs(images).max()) or 1.0
         images, grid = images / self.scale_, Cells(images.shape[1:], self.grid_)
-        scatters = [_scatters(values[:, :24] / values[:, 24:], codes) for _, values in grid.batches(images)]
+        scatters = [_scatters(patches, codes) for _, patches in grid.unit_patches(images)]
         self.projections_ = _projections(np.concatenate(scatters, axis=1), *sizes).astype(np.float32)
         codebooks = []
-        for cells, values in grid.batches(images):
-            patches = (values[:, :24] / values[:, 24:]).reshape(len(values), 24, -1)
-            codebooks.append(_codebooks(patches.mT @ self.projections_[cells].mT, words, rng))
+        for cells, patches in grid.unit_patches(images):
+            responses = patches.reshape(len(patches), 24, -1).mT @ self.projections_[cells].mT
+            codebooks.append(_codebooks(responses, words, rng))
         self.codebooks_ = np.concatenate(codebooks)
         return self
 

@@ -49,6 +49,10 @@ class Cells:
                 values[:, :24] -= values[:, 25:].copy()
                 yield slice(done, done := done + len(values)), values[:, :25]
 
+    def unit_patches(self, images: Array) -> Iterator[tuple[slice, Array]]:
+        """Which cells, and their differences (cells, 24, pixels, images), scaled so that each D has unit norm."""
+        return ((cells, values[:, :24] / values[:, 24:]) for cells, values in self.batches(images))
+
 
 def _norms(pixels: Array) -> Array:
     """The norm of D at each of the pixels (h, w, n)."""

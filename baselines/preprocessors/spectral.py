@@ -31,7 +31,7 @@ class _SpectralFilter(OneToOneFeatureMixin, TransformerMixin, ImageEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Decompose the training images. `y` is ignored."""
         subspace = principal_subspace(self._scale(self._validate(X, reset=True)), self._centring)
-        self.mean_, self.axes_ = subspace.mean, subspace.combine(np.eye(len(subspace.singular_values)))
+        self.mean_, self.axes_ = subspace.mean, subspace.axes
         self.gains_, self.rest_ = self._gains(subspace.singular_values)
         return self
 

@@ -6,10 +6,8 @@ import pandas as pd
 
 from ..metrics.causes import CAUSES
 from ..metrics.verdicts import JUDGED, LOWER, MISSES, NOT_RUN, OTHER_DATA, REPRODUCED, VERDICTS
-from .grids import CALIBRATED_MARK, VERDICT_SIGNS, Entry, Grid, Line
+from .grids import CALIBRATED_MARK, UNPROCESSED, VERDICT_SIGNS, Entry, Grid, Line
 from .tables import ShownTable, judged_cells
-
-_UNPROCESSED = "No preprocessing"
 
 
 def findings(tables: list[ShownTable]) -> list[str]:
@@ -84,7 +82,7 @@ def tallies(tables: list[ShownTable]) -> list[Grid]:
         return []
     titles = {table.record.name: table.record.title.partition(":")[0] for table in tables}
     judged = cells[cells["verdict"].isin(JUDGED)]
-    by_method = [_tally(judged, judged["group"].replace("", _UNPROCESSED), "Method")] if len(judged) else []
+    by_method = [_tally(judged, judged["group"].replace("", UNPROCESSED), "Method")] if len(judged) else []
     return [*by_method, _tally(cells, cells["table"].map(titles), "Table")]
 
 

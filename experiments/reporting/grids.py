@@ -9,6 +9,7 @@ from ..metrics.curves import RATES
 from ..metrics.verdicts import HIGHER, INCONCLUSIVE, LOWER, NOT_RUN, OTHER_DATA, REPRODUCED
 
 VERDICT_SIGNS = {REPRODUCED: "✓", INCONCLUSIVE: "?", HIGHER: "▲", LOWER: "▼", OTHER_DATA: "≠"}
+UNPROCESSED = "No preprocessing"  # the name of the group of methods that have none
 CALIBRATED_MARK, TUNED_MARK = "†", "‡"
 MARK_NOTES = {
     CALIBRATED_MARK: f"{CALIBRATED_MARK} Calibrated: some settings were chosen with the published values in view.",

@@ -13,13 +13,9 @@ def nested_groups(heads: list[Head]) -> list[list[int]]:
     """The places of the heads that gain from being scored together. A user's subclass may not be nested."""
     groups: dict[tuple, list[int]] = {}
     for place, (reducer, classifier, matches) in enumerate(heads):
-        ours = reducer and not (matches or reducer.modules or classifier.modules)
-        if (
-            reducer
-            and ours
-            and isinstance(reducer.estimator, NestedFeatures)
-            and isinstance(classifier.estimator, AdditiveScores)
-        ):
+        if reducer is None or matches or reducer.modules or classifier.modules:
+            continue
+        if isinstance(reducer.estimator, NestedFeatures) and isinstance(classifier.estimator, AdditiveScores):
             most_alone = _FOLDED_ALONE if isinstance(reducer.estimator, LinearMap) else 1
             groups.setdefault((most_alone, reducer.name, classifier.key), []).append(place)
     return [places for (most_alone, *_), places in groups.items() if len(places) > most_alone]

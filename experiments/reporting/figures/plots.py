@@ -8,6 +8,7 @@ from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from ...metrics.verdicts import JUDGED, MISSES
 from ..charts import Chart
+from ..grids import UNPROCESSED
 from ..tables import ShownTable
 from .drawing import Drawing, canvas
 
@@ -27,7 +28,7 @@ def agreement(cells: pd.DataFrame) -> Drawing:
     for index, (method, part) in enumerate(cells[missed].groupby("group", sort=False)):
         colour, marker = _COLOURS[index % len(_COLOURS)], _MARKERS[index % len(_MARKERS)]
         style: dict[str, Any] = {"s": 20, "marker": marker, "edgecolors": colour, "linewidths": 0.8}
-        axes.scatter([], [], c=colour, label=f"{method or 'No preprocessing'} ({len(part)})", **style)
+        axes.scatter([], [], c=colour, label=f"{method or UNPROCESSED} ({len(part)})", **style)
         fills = part["reproduced_by"].map(lambda variant, colour=colour: "white" if variant else colour)
         axes.scatter(part["published"], part["difference"], c=fills, alpha=0.85, **style)
     axes.set(xlabel="published accuracy (%)", ylabel="ours minus published (points)")
