@@ -124,6 +124,8 @@ def _table(text: str) -> tuple[list[str], np.ndarray, list[int]]:
         raise InputError("it has headings and no rows")
     used = (cells[first:] != "").any(axis=0)
     headed = first and 2 * np.count_nonzero(cells[first - 1, used] != "") > used.sum()
+    if headed:  # if an empty column of people were dropped, another could be taken for it
+        used |= [names_people(heading) for heading in cells[first - 1].tolist()]
     headings = [(cells[first - 1, index] if headed else "") or f"column{index + 1}" for index in np.flatnonzero(used)]
     return headings, cells[first:, used], [line for line, _ in numbered[first:]]
 

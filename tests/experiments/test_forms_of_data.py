@@ -173,6 +173,10 @@ REFUSED = {
     "indices past the end": (lambda s: s.flat_mat(trainIdx=[1, 999]), "run from 1 to 999"),
     "a missing file": (lambda s: s.listed("photos/{S}{P}{s}.png,{p}"), "line 1 names photos/aA0.png"),
     "a missing person": (lambda s: s.listed("photos/{S}{P}.png,#N/A", "file,person"), "label 1 of person is NaN"),
+    "an empty column of people": (
+        lambda s: s.listed("photos/{S}{P}.png,,{group}", "file,person,room"),
+        "label 1 of person is NaN",
+    ),
 }
 
 
