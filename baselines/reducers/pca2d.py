@@ -52,9 +52,6 @@ class TwoDPCA(TransformerMixin, ImageEstimator):
     def transform(self, X: ArrayLike) -> Array:
         """Project each image's rows."""
         check_is_fitted(self)
-        images = self._validate(X, reset=False)
-        features = (
-            (images.reshape(-1, images.shape[2]) @ self.axes_).reshape(*images.shape[:2], -1).view(FeatureMatrices)
-        )
+        features = (self._validate(X, reset=False) @ self.axes_).view(FeatureMatrices)
         features.matrix_shape = features.shape[1:]
         return in_form_of(X, features)
